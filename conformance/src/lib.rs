@@ -1,0 +1,1 @@
+//! Oracles, sweeps, proofs and a Vulkan runner for judging binary32 arithmetic.

@@ -1,0 +1,88 @@
+//! What the caller asks of the pass.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Target;
+
+/// Settings for [`lower`](crate::lower). The default is right on every device.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    /// Overrides the denorm mode that each entry point declares for 32 bits.
+    pub denorm: Option<Denorm>,
+    /// Overrides the rounding mode that each entry point declares for 32 bits.
+    pub round: Option<Round>,
+    /// Leaves an entry point alone unless it has a denorm mode or rounds toward zero, by
+    /// declaration or by override, and the target lacks that mode. Otherwise an entry point with
+    /// no denorm mode gets [`Denorm::Preserve`].
+    pub declared_only: bool,
+    /// What the device is known to do. Without one, nothing is assumed.
+    pub target: Option<Target>,
+    /// Forces a strategy. Without one, the pass picks the fastest that is right on the target.
+    pub strategy: Option<Strategy>,
+    /// How much more than Vulkan demands is promised.
+    pub accuracy: Accuracy,
+    /// Whether routines are inlined or called.
+    pub inline: Inline,
+    /// Leaves f32 operations that cannot be lowered as they are, instead of refusing the module.
+    pub allow_native: bool,
+    /// How `PackHalf2x16` rounds. No execution mode controls it.
+    pub pack_half: Round,
+}
+
+/// What happens to subnormal operands and results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Denorm {
+    /// They keep their values.
+    Preserve,
+    /// They become zeros of the same sign.
+    Flush,
+}
+
+/// The rounding modes that SPIR-V entry points can declare.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Round {
+    /// To nearest, ties to even.
+    #[default]
+    Nearest,
+    /// Toward zero.
+    Zero,
+}
+
+/// The kind of code that replaces float arithmetic. All give the same bits, NaN payloads aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Strategy {
+    /// 32-bit integer code only. Needs nothing of the device.
+    Integer,
+    /// Native arithmetic on operands scaled clear of the subnormal range.
+    Scaled,
+    /// Native arithmetic, one cheap test per region, and a rarely taken exact path.
+    Guarded,
+}
+
+/// How much is promised about results.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Accuracy {
+    /// The same bits on every device.
+    #[default]
+    Exact,
+    /// Only what Vulkan demands: `Fma` may be unfused, division and square root may be native,
+    /// and `RelaxedPrecision` code stays native.
+    Vulkan,
+}
+
+/// Whether each routine is copied to where it is used, or becomes a function.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Inline {
+    /// Inlines until the module has grown by a fixed budget, then calls.
+    #[default]
+    Auto,
+    /// Always inlines.
+    Always,
+    /// Calls wherever a routine has one result.
+    Never,
+}

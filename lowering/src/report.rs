@@ -1,0 +1,114 @@
+//! What the pass did to a module.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Denorm, Round, Strategy};
+
+/// An account of every f32 operation in a module. `Display` gives a short summary for a person.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Report {
+    /// The version of this structure's JSON form: [`Report::FORMAT_VERSION`].
+    pub format_version: u32,
+    /// Whether the output differs from the input.
+    pub changed: bool,
+    /// The size of the input.
+    pub bytes_before: usize,
+    /// The size of the output.
+    pub bytes_after: usize,
+    /// The number of guards, each covering one region of arithmetic.
+    pub guards: usize,
+    /// How each entry point was treated.
+    pub entry_points: Vec<EntryPoint>,
+    /// The f32 instructions, grouped by name and treatment.
+    pub operations: Vec<Tally>,
+}
+
+/// The modes and strategy that an entry point was lowered with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct EntryPoint {
+    /// Its name.
+    pub name: String,
+    /// The denorm mode that its arithmetic obeys, or `None` if it was left alone.
+    pub denorm: Option<Denorm>,
+    /// The rounding mode that its arithmetic obeys, or `None` if it was left alone.
+    pub round: Option<Round>,
+    /// The strategy, or `None` if the device does the basic arithmetic itself.
+    pub strategy: Option<Strategy>,
+}
+
+/// All instructions of one name that were treated alike.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// The instruction, such as `OpFAdd` or `Sqrt`.
+    pub name: String,
+    /// What is promised about its results.
+    pub treatment: Treatment,
+    /// How many there are.
+    pub count: usize,
+    /// Their distinct source lines, where the module has them.
+    pub lines: Vec<SourceLine>,
+}
+
+/// What is promised about an operation's results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Treatment {
+    /// The same bits on every device.
+    Exact,
+    /// Within Vulkan's error bound, for subnormal operands and results too.
+    SubnormalSafe,
+    /// Left to the device, which may flush.
+    Native,
+}
+
+/// A line of shader source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct SourceLine {
+    /// The file, as the module names it.
+    pub file: String,
+    /// The line number.
+    pub line: u32,
+}
+
+impl Report {
+    /// The current value of [`Report::format_version`].
+    pub const FORMAT_VERSION: u32 = 1;
+
+    /// The number of instructions that got `treatment`.
+    pub fn count(&self, treatment: Treatment) -> usize {
+        self.treated(treatment).map(|tally| tally.count).sum()
+    }
+
+    fn treated(&self, treatment: Treatment) -> impl Iterator<Item = &Tally> {
+        self.operations.iter().filter(move |tally| tally.treatment == treatment)
+    }
+}
+
+impl fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file.escape_debug(), self.line)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "f32 operations: {} exact, {} subnormal-safe, {} native; {} -> {} bytes",
+            self.count(Treatment::Exact),
+            self.count(Treatment::SubnormalSafe),
+            self.count(Treatment::Native),
+            self.bytes_before,
+            self.bytes_after,
+        )?;
+        for tally in self.treated(Treatment::Native) {
+            write!(f, "\n  native, may flush: {} x {}", tally.count, tally.name)?;
+            if let Some(line) = tally.lines.first() {
+                write!(f, ", first at {line}")?;
+            }
+        }
+        Ok(())
+    }
+}
