@@ -8,7 +8,7 @@ mod target;
 pub use error::Error;
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
-pub use target::Target;
+pub use target::{FloatControls, Independence, Target};
 
 /// The largest id bound that is read or written: the one that every consumer must accept.
 pub const MAX_ID_BOUND: u32 = 4_194_303;

@@ -31,3 +31,70 @@ pub struct Target {
     /// `FindUMsb` is missing or slow, so shifts and selects replace it.
     pub avoid_find_msb: bool,
 }
+
+/// What a driver says of 32-bit floats in `VkPhysicalDeviceFloatControlsProperties`.
+///
+/// The default is a driver that has no float controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FloatControls {
+    /// `shaderDenormPreserveFloat32`.
+    pub denorm_preserve: bool,
+    /// `shaderDenormFlushToZeroFloat32`.
+    pub denorm_flush: bool,
+    /// `shaderRoundingModeRTEFloat32`.
+    pub round_nearest: bool,
+    /// `shaderRoundingModeRTZFloat32`.
+    pub round_zero: bool,
+    /// `shaderSignedZeroInfNanPreserveFloat32`.
+    pub signed_zero_inf_nan: bool,
+    /// `denormBehaviorIndependence`.
+    pub denorm_independence: Independence,
+    /// `roundingModeIndependence`.
+    pub rounding_independence: Independence,
+}
+
+/// `VkShaderFloatControlsIndependence`: which float widths may have a mode of their own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Independence {
+    /// 32 bits may differ from the other widths, which must agree.
+    #[serde(rename = "32-bit-only")]
+    Only32Bit,
+    /// Every width may differ.
+    All,
+    /// All widths must agree.
+    #[default]
+    None,
+}
+
+impl Independence {
+    /// Reads Vulkan's enumerant. An unknown one promises nothing.
+    pub fn from_raw(value: i32) -> Self {
+        match value {
+            0 => Self::Only32Bit,
+            1 => Self::All,
+            _ => Self::None,
+        }
+    }
+}
+
+impl Target {
+    /// The target of a Vulkan driver that is taken at its word.
+    ///
+    /// No property tells of a fused `Fma` or of the cost of branches, so neither is promised.
+    /// `subnormal probe` measures both, and withdraws each reported mode that does not work.
+    pub fn from_reported(controls: &FloatControls) -> Self {
+        Self {
+            denorm_preserve: controls.denorm_preserve,
+            denorm_flush: controls.denorm_flush,
+            round_nearest: controls.round_nearest,
+            round_zero: controls.round_zero,
+            signed_zero_inf_nan: controls.signed_zero_inf_nan,
+            independent_denorm: controls.denorm_independence != Independence::None,
+            independent_rounding: controls.rounding_independence != Independence::None,
+            wide_multiply: true,
+            ..Self::default()
+        }
+    }
+}
