@@ -1,1 +1,5 @@
 //! Oracles, sweeps, proofs and a Vulkan runner for judging binary32 arithmetic.
+
+pub mod cases;
+pub mod host;
+pub mod operation;

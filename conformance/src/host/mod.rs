@@ -1,0 +1,147 @@
+//! The host's FPU as an oracle.
+//!
+//! On x86-64 with AVX, FMA and F16C, [`Fpu`] runs the real instructions in any of four rounding
+//! modes, with or without FTZ and DAZ, and reports their flags. On every CPU, [`nearest`] gives
+//! plain nearest-even results.
+//!
+//! ```
+//! use subnormal_conformance::{host, operation::Operation};
+//!
+//! assert_eq!(host::nearest(Operation::Add, [1, 2, 0]), Some(3));
+//! if let Some(fpu) = host::Fpu::new(Operation::Mul, host::Mode::default()) {
+//!     let outcome = fpu.eval([0x3F7F_FFFF, 0x0080_0000, 0]);
+//!     assert_eq!((outcome.bits, outcome.flags), (0x0080_0000, 0x03));
+//! }
+//! ```
+
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use crate::operation::{Operands, Operation, Outcome};
+
+/// The rounding modes of the FPU, numbered as in MXCSR.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Round {
+    /// To nearest, ties to even.
+    #[default]
+    NearestEven,
+    /// Toward negative infinity.
+    Down,
+    /// Toward positive infinity.
+    Up,
+    /// Toward zero.
+    TowardZero,
+}
+
+/// The FPU's controls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Mode {
+    /// The rounding mode.
+    pub round: Round,
+    /// DAZ: subnormal operands count as zero.
+    pub flush_inputs: bool,
+    /// FTZ: tiny results become zero.
+    pub flush_outputs: bool,
+}
+
+impl Mode {
+    /// This mode as a value of MXCSR, with every exception masked and no flag set.
+    pub const fn mxcsr(self) -> u32 {
+        const MASK_ALL: u32 = 0x1F80;
+        MASK_ALL
+            | (self.flush_inputs as u32) << 6
+            | (self.round as u32) << 13
+            | (self.flush_outputs as u32) << 15
+    }
+}
+
+/// Runs an instruction on each case under an MXCSR value.
+type Scalar = fn(u32, &[Operands], &mut [Outcome]);
+/// Runs an instruction on whole vectors of [`LANES`] words, and returns the flags of them all.
+type Packed = fn(u32, [&[u32]; 3], &mut [u32]) -> u8;
+const LANES: usize = 8;
+
+/// One instruction of the host's FPU in one mode. The thread's own mode is left as it was.
+#[derive(Clone, Copy, Debug)]
+pub struct Fpu {
+    mxcsr: u32,
+    scalar: Scalar,
+    packed: Option<Packed>,
+}
+
+impl Fpu {
+    /// Returns `None` if this CPU has no instruction for `operation`, or is not x86-64.
+    pub fn new(operation: Operation, mode: Mode) -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        let kernels = x86::kernels(operation);
+        #[cfg(not(target_arch = "x86_64"))]
+        let kernels = Some(operation).and(None);
+        kernels.map(|(scalar, packed)| Self { mxcsr: mode.mxcsr(), scalar, packed })
+    }
+
+    /// The result and flags of one case.
+    pub fn eval(&self, operands: Operands) -> Outcome {
+        let mut outcome = [Outcome::default()];
+        self.each(&[operands], &mut outcome);
+        outcome[0]
+    }
+
+    /// The result and flags of each case.
+    ///
+    /// # Panics
+    /// If the lengths differ.
+    pub fn each(&self, cases: &[Operands], outcomes: &mut [Outcome]) {
+        (self.scalar)(self.mxcsr, cases, outcomes);
+    }
+
+    /// The results for one to three columns of operands, and the flags of all of them together.
+    /// It is far faster than [`Fpu::each`], and suits operations on at most 32 bits.
+    ///
+    /// # Panics
+    /// If there is no column, or the lengths differ.
+    pub fn map(&self, columns: &[&[u32]], results: &mut [u32]) -> u8 {
+        assert!(columns.iter().all(|column| column.len() == results.len()), "unequal lengths");
+        let columns = [0, 1, 2].map(|i| *columns.get(i).unwrap_or(&columns[0]));
+        let (mut done, mut flags) = (0, 0);
+        if let Some(packed) = self.packed {
+            done = results.len() / LANES * LANES;
+            flags = packed(self.mxcsr, columns, &mut results[..done]);
+        }
+        for (i, result) in results.iter_mut().enumerate().skip(done) {
+            let outcome = self.eval(columns.map(|column| column[i].into()));
+            *result = outcome.bits as u32;
+            flags |= outcome.flags;
+        }
+        flags
+    }
+}
+
+/// The nearest-even result of Rust's own `f32` arithmetic, on any CPU, or `None` if Rust lacks
+/// the operation. Which NaN it gives is unspecified.
+pub fn nearest(operation: Operation, operands: Operands) -> Option<u64> {
+    let [a, b, c] = operands.map(|bits| f32::from_bits(bits as u32));
+    let bits = operands[0];
+    let float = match operation {
+        Operation::Add => a + b,
+        Operation::Sub => a - b,
+        Operation::Mul => a * b,
+        Operation::MulAdd => a.mul_add(b, c),
+        Operation::Div => a / b,
+        Operation::Sqrt => a.sqrt(),
+        Operation::Fmod => a % b,
+        Operation::RoundToInt | Operation::RoundToIntExact => a.round_ties_even(),
+        Operation::FromI16 => f32::from(bits as i16),
+        Operation::FromU16 => f32::from(bits as u16),
+        Operation::FromI32 => bits as i32 as f32,
+        Operation::FromU32 => bits as u32 as f32,
+        Operation::FromI64 => bits as i64 as f32,
+        Operation::FromU64 => bits as f32,
+        Operation::FromF64 => f64::from_bits(bits) as f32,
+        Operation::ToF64 => return Some(f64::from(a).to_bits()),
+        Operation::Eq | Operation::EqSignaling => return Some((a == b).into()),
+        Operation::Lt | Operation::LtQuiet => return Some((a < b).into()),
+        Operation::Le | Operation::LeQuiet => return Some((a <= b).into()),
+        _ => return None,
+    };
+    Some(float.to_bits().into())
+}
