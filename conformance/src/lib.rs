@@ -3,3 +3,5 @@
 pub mod cases;
 pub mod host;
 pub mod operation;
+pub mod testing;
+pub mod vulkan;

@@ -1,0 +1,110 @@
+//! What a device says of itself.
+
+use std::ffi::CStr;
+
+use ash::vk;
+use serde::{Deserialize, Serialize};
+use subnormal_lowering::{FloatControls, Independence};
+
+/// What a device reports, believed or not.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Info {
+    /// The device's name.
+    pub name: String,
+    /// The driver's name and version.
+    pub driver: String,
+    /// The Vulkan version that it supports, such as `1.3.230`.
+    pub api_version: String,
+    /// Its float controls for 32 bits.
+    pub float_controls: FloatControls,
+    /// The optional shader features that it has. All of them are enabled.
+    pub features: Features,
+}
+
+/// Optional shader features.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Features {
+    /// `shaderFloat16`.
+    pub float16: bool,
+    /// `shaderFloat64`.
+    pub float64: bool,
+    /// `shaderInt16`.
+    pub int16: bool,
+    /// `shaderInt64`.
+    pub int64: bool,
+    /// `storageBuffer16BitAccess`.
+    pub storage16: bool,
+    /// `shaderFloatControls2`.
+    pub float_controls2: bool,
+}
+
+/// A physical device, with the Vulkan version and extensions that may be used on it.
+pub(super) struct Adapter<'a> {
+    pub instance: &'a ash::Instance,
+    pub handle: vk::PhysicalDevice,
+    pub properties: vk::PhysicalDeviceProperties,
+    pub extensions: Vec<vk::ExtensionProperties>,
+}
+
+fn text<E>(string: Result<&CStr, E>) -> String {
+    string.map(|string| string.to_string_lossy().into_owned()).unwrap_or_default()
+}
+
+impl Adapter<'_> {
+    pub fn name(&self) -> String {
+        text(self.properties.device_name_as_c_str())
+    }
+
+    pub fn has(&self, extension: &CStr) -> bool {
+        self.extensions.iter().any(|known| known.extension_name_as_c_str() == Ok(extension))
+    }
+
+    /// Whether the device has an extension that became part of Vulkan 1.2.
+    pub fn has_promoted(&self, extension: &CStr) -> bool {
+        self.properties.api_version >= vk::API_VERSION_1_2 || self.has(extension)
+    }
+
+    pub fn info(&self, features: Features) -> Info {
+        let mut controls = vk::PhysicalDeviceFloatControlsProperties::default()
+            .denorm_behavior_independence(vk::ShaderFloatControlsIndependence::NONE)
+            .rounding_mode_independence(vk::ShaderFloatControlsIndependence::NONE);
+        let mut driver = vk::PhysicalDeviceDriverProperties::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default();
+        if self.has_promoted(ash::khr::shader_float_controls::NAME) {
+            chain = chain.push_next(&mut controls);
+        }
+        if self.has_promoted(ash::khr::driver_properties::NAME) {
+            chain = chain.push_next(&mut driver);
+        }
+        // SAFETY: the device is this instance's, and it knows each structure in the chain.
+        unsafe { self.instance.get_physical_device_properties2(self.handle, &mut chain) };
+
+        let version = self.properties.api_version;
+        let independence =
+            |raw: vk::ShaderFloatControlsIndependence| Independence::from_raw(raw.as_raw());
+        let (driver, release) =
+            (text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()));
+        Info {
+            name: self.name(),
+            driver: format!("{driver} {release}").trim().to_owned(),
+            api_version: format!(
+                "{}.{}.{}",
+                vk::api_version_major(version),
+                vk::api_version_minor(version),
+                vk::api_version_patch(version)
+            ),
+            float_controls: FloatControls {
+                denorm_preserve: controls.shader_denorm_preserve_float32 != 0,
+                denorm_flush: controls.shader_denorm_flush_to_zero_float32 != 0,
+                round_nearest: controls.shader_rounding_mode_rte_float32 != 0,
+                round_zero: controls.shader_rounding_mode_rtz_float32 != 0,
+                signed_zero_inf_nan: controls.shader_signed_zero_inf_nan_preserve_float32 != 0,
+                denorm_independence: independence(controls.denorm_behavior_independence),
+                rounding_independence: independence(controls.rounding_mode_independence),
+            },
+            features,
+        }
+    }
+}

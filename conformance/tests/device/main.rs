@@ -1,0 +1,3 @@
+//! Tests that run shaders on real Vulkan devices.
+
+mod runner;
