@@ -1,5 +1,10 @@
 //! The `subnormal` command: arguments and printing. Each subcommand has a module.
 
+mod check;
+mod files;
+mod lower;
+mod probe;
+
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -13,13 +18,24 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Rewrite a SPIR-V module so that its f32 arithmetic is exact on any device
+    Lower(lower::Args),
+    /// Show what a Vulkan device reports of its floats, and what it really does
+    Probe(probe::Args),
+    /// Test each f32 instruction and mode on a Vulkan device, before and after lowering
+    Check(check::Args),
+}
 
 /// The exit status for bad usage or input. A command that finds a wrong result returns 1 itself.
 const BAD_INPUT: u8 = 2;
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
-    match command {}
+    match command {
+        Command::Lower(args) => lower::run(args),
+        Command::Probe(args) => probe::run(args),
+        Command::Check(args) => check::run(args),
+    }
 }
 
 fn main() -> ExitCode {

@@ -9,8 +9,10 @@ use std::sync::OnceLock;
 use std::{env, fs, thread};
 
 use ash::vk;
+use subnormal_lowering::Target;
 
 use super::{conda_prefix, not_covered};
+use crate::probe::Profile;
 use crate::vulkan::Device;
 
 /// A driver, and the way that it is started.
@@ -31,6 +33,24 @@ pub struct TestDevice {
     /// The driver, for naming the device in a failure.
     pub driver: Driver,
     device: Device,
+    profile: OnceLock<Profile>,
+}
+
+impl TestDevice {
+    /// What `subnormal probe` finds, measured once.
+    pub fn profile(&self) -> &Profile {
+        self.profile.get_or_init(|| Profile::measure(self).expect("a working test device"))
+    }
+
+    /// The target under which every strategy can be forced on this device.
+    ///
+    /// That is the probed one where the probe allows it. Otherwise it is none, which vouches for
+    /// the device: SwiftShader rounds to nearest without reporting it, and Debian 12's lavapipe is
+    /// right unless it can see that an operand is the constant +0.
+    pub fn target(&self) -> Option<Target> {
+        Some(self.profile().target)
+            .filter(|target| target.round_nearest && target.signed_zero_inf_nan)
+    }
 }
 
 impl Deref for TestDevice {
@@ -108,6 +128,7 @@ impl Driver {
         let device = opening.join().expect("opening a device does not panic");
         Some(TestDevice {
             driver: self,
+            profile: OnceLock::new(),
             device: device.unwrap_or_else(|error| panic!("{self:?}: {error}")),
         })
     }

@@ -1,12 +1,13 @@
 //! What a device says of itself.
 
 use std::ffi::CStr;
+use std::fmt;
 
 use ash::vk;
 use serde::{Deserialize, Serialize};
 use subnormal_lowering::{FloatControls, Independence};
 
-/// What a device reports, believed or not.
+/// What a device reports, believed or not. `Display` names it in one line of plain text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Info {
@@ -18,8 +19,19 @@ pub struct Info {
     pub api_version: String,
     /// Its float controls for 32 bits.
     pub float_controls: FloatControls,
+    /// `shaderRoundingModeRTEFloat16`, which governs conversions from 32 bits to 16.
+    pub round_nearest_f16: bool,
+    /// `shaderRoundingModeRTZFloat16`.
+    pub round_zero_f16: bool,
     /// The optional shader features that it has. All of them are enabled.
     pub features: Features,
+}
+
+impl fmt::Display for Info {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = format!("{}, {}, Vulkan {}", self.name, self.driver, self.api_version);
+        f.write_str(&line.replace(char::is_control, "\u{FFFD}"))
+    }
 }
 
 /// Optional shader features.
@@ -104,6 +116,8 @@ impl Adapter<'_> {
                 denorm_independence: independence(controls.denorm_behavior_independence),
                 rounding_independence: independence(controls.rounding_mode_independence),
             },
+            round_nearest_f16: controls.shader_rounding_mode_rte_float16 != 0,
+            round_zero_f16: controls.shader_rounding_mode_rtz_float16 != 0,
             features,
         }
     }

@@ -1,3 +1,4 @@
 //! Tests that run shaders on real Vulkan devices.
 
+mod probe;
 mod runner;

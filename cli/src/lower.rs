@@ -1,0 +1,118 @@
+//! `subnormal lower`.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+use subnormal_conformance::probe::Profile;
+use subnormal_lowering::{
+    Accuracy, Denorm, Error, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, Target, lower,
+    words_from_bytes,
+};
+
+use crate::files;
+use crate::probe::DeviceChoice;
+
+const MAX_PROFILE_BYTES: usize = 1 << 20;
+
+/// Parses one of `names`, which are an enum's names in JSON.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}
+
+const ROUNDINGS: &[&str] = &["nearest", "zero"];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The SPIR-V module to read
+    #[arg(value_name = "IN.spv")]
+    input: PathBuf,
+    /// Where to write the lowered module
+    #[arg(short, long, value_name = "OUT.spv")]
+    output: PathBuf,
+    /// What happens to subnormals [default: what each entry point declares, else preserve]
+    #[arg(long, value_parser = one_of::<Denorm>(&["preserve", "flush"]))]
+    denorm: Option<Denorm>,
+    /// How arithmetic rounds [default: what each entry point declares, else nearest]
+    #[arg(long, value_parser = one_of::<Round>(ROUNDINGS))]
+    round: Option<Round>,
+    /// Leave alone the entry points that declare no mode which needs lowering
+    #[arg(long)]
+    declared_only: bool,
+    /// What the device can do: a file from `subnormal probe --json`, or auto to probe it now
+    #[arg(long, value_name = "PROFILE.json|auto")]
+    target: Option<PathBuf>,
+    #[command(flatten)]
+    device: DeviceChoice,
+    /// The kind of code to emit [default: the fastest that is right on the target]
+    ///
+    /// With no --target, scaled and guarded take your word that the device rounds to nearest even,
+    /// keeps signed zeros, infinities and NaNs, and obeys NoContraction.
+    #[arg(long, value_parser = one_of::<Strategy>(&["integer", "scaled", "guarded"]))]
+    strategy: Option<Strategy>,
+    /// The same bits on every device, or only what Vulkan demands, which is faster
+    #[arg(long, default_value = "exact", value_parser = one_of::<Accuracy>(&["exact", "vulkan"]))]
+    accuracy: Accuracy,
+    /// Whether routines are inlined or called
+    #[arg(long, default_value = "auto", value_parser = one_of::<Inline>(&["auto", "always", "never"]))]
+    inline: Inline,
+    /// How PackHalf2x16 rounds
+    #[arg(long, default_value = "nearest", value_parser = one_of::<Round>(ROUNDINGS))]
+    pack_half: Round,
+    /// Keep the f32 operations that cannot be lowered, instead of refusing the module
+    #[arg(long)]
+    allow_native: bool,
+    /// Write an account of every f32 operation
+    #[arg(long, value_name = "FILE.json")]
+    report: Option<PathBuf>,
+}
+
+impl Args {
+    fn target(&self, path: &Path) -> Result<Target> {
+        if path == Path::new("auto") {
+            return Ok(self.device.probe()?.1.target);
+        }
+        let profile = Profile::from_json(&files::read(path, MAX_PROFILE_BYTES)?);
+        Ok(profile.with_context(|| format!("{path:?}"))?.target)
+    }
+
+    fn options(&self) -> Result<Options> {
+        Ok(Options {
+            denorm: self.denorm,
+            round: self.round,
+            declared_only: self.declared_only,
+            target: self.target.as_deref().map(|path| self.target(path)).transpose()?,
+            strategy: self.strategy,
+            accuracy: self.accuracy,
+            inline: self.inline,
+            allow_native: self.allow_native,
+            pack_half: self.pack_half,
+        })
+    }
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let explain = |error| match error {
+        Error::Unsupported { .. } => anyhow!(
+            "{:?}: {error}; --allow-native leaves it to the device, which may flush",
+            args.input
+        ),
+        _ => anyhow!("{:?}: {error}", args.input),
+    };
+    let words = words_from_bytes(&files::read(&args.input, MAX_MODULE_BYTES)?).map_err(explain)?;
+    let lowered = lower(&words, &args.options()?).map_err(explain)?;
+
+    let module = lowered.words.iter().flat_map(|word| word.to_ne_bytes()).collect();
+    let mut outputs = vec![(args.output.as_path(), module)];
+    if let Some(path) = &args.report {
+        outputs.push((path, (serde_json::to_string_pretty(&lowered.report)? + "\n").into()));
+    }
+    files::write_all(&outputs)?;
+    // Standard output may be one of the files.
+    eprintln!("{}", lowered.report);
+    Ok(ExitCode::SUCCESS)
+}

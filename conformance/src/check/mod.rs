@@ -1,0 +1,289 @@
+//! The conformance suite for a Vulkan device: each scalar instruction in each float mode, as the
+//! device has it and as the pass lowers it, against the host's FPU.
+//!
+//! Every run gets two verdicts: whether it is exact, and whether Vulkan allows it.
+
+mod instruction;
+mod interval;
+mod judge;
+mod map;
+mod markup;
+mod report;
+mod rules;
+mod table;
+
+pub use instruction::Instruction;
+pub use map::{BANDS, Map};
+pub use report::{Example, Mode, Outcome, Report, Row, Run, Tally, Variant};
+pub use table::INSTRUCTIONS;
+
+use rayon::prelude::*;
+use rspirv::spirv::ExecutionMode;
+use subnormal_lowering::{Denorm, Independence, Options, Round, Strategy, Target, lower};
+
+use self::judge::Subject;
+use self::rules::Rules;
+use crate::kernel::FloatMode;
+use crate::operation::Type;
+use crate::probe::Profile;
+use crate::vulkan::{self, Device, Info};
+
+/// Why a check could not be finished.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The device failed.
+    #[error(transparent)]
+    Vulkan(#[from] vulkan::Error),
+    /// The pass refused a kernel.
+    #[error("the kernel for {0} was refused: {1}")]
+    Lowering(&'static str, subnormal_lowering::Error),
+    /// A name matches no instruction.
+    #[error("no instruction is called {0:?}; there are: {all}", all = Instruction::families().join(", "))]
+    NoInstruction(String),
+    /// The device can run none of what was asked for.
+    #[error("nothing was checked: {0}")]
+    NothingRan(String),
+}
+
+/// What to check.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The instructions.
+    pub instructions: Vec<&'static Instruction>,
+    /// The modes. An instruction that never rounds is run to nearest only.
+    pub modes: Vec<Mode>,
+    /// The forms to run each kernel in. If native is the only one, it decides the verdict.
+    pub variants: Vec<Variant>,
+    /// Runs a strategy with no target where the probed target would refuse it.
+    pub force: bool,
+    /// The number of cases in each run.
+    pub cases: usize,
+    /// The seed of the cases.
+    pub seed: u64,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        let strategies =
+            [Strategy::Integer, Strategy::Scaled, Strategy::Guarded].map(Variant::Targeted);
+        Self {
+            instructions: INSTRUCTIONS.iter().collect(),
+            modes: Mode::ALL.into(),
+            variants: [&[Variant::Native, Variant::Portable][..], &strategies].concat(),
+            force: false,
+            cases: 1 << 16,
+            seed: 1,
+        }
+    }
+}
+
+impl Instruction {
+    /// The part of its name before any slash.
+    fn family(&self) -> &'static str {
+        self.name.split_once('/').map_or(self.name, |(family, _)| family)
+    }
+
+    fn families() -> Vec<&'static str> {
+        INSTRUCTIONS.iter().map(Self::family).fold(Vec::new(), |mut families, family| {
+            families.extend(Some(family).filter(|family| !families.contains(family)));
+            families
+        })
+    }
+
+    /// The instructions with this name, or this name before a slash. Case and `Op` are optional.
+    pub fn named(name: &str) -> Result<Vec<&'static Self>, Error> {
+        let matches = |known: &str| {
+            [known, known.trim_start_matches("Op")]
+                .iter()
+                .any(|known| known.eq_ignore_ascii_case(name))
+        };
+        let found: Vec<_> = INSTRUCTIONS
+            .iter()
+            .filter(|known| matches(known.name) || matches(known.family()))
+            .collect();
+        if found.is_empty() { Err(Error::NoInstruction(name.to_owned())) } else { Ok(found) }
+    }
+
+    /// The feature that it needs and the device lacks.
+    fn missing_feature(&self, info: &Info) -> Option<&'static str> {
+        self.types().find_map(|ty| match (ty, ty.width()) {
+            (_, 32) => None,
+            (Type::F16, _) => (!info.features.float16).then_some("no shaderFloat16"),
+            (Type::F64, _) => (!info.features.float64).then_some("no shaderFloat64"),
+            (_, 16) => (!info.features.int16).then_some("no shaderInt16"),
+            _ => (!info.features.int64).then_some("no shaderInt64"),
+        })
+    }
+
+    /// Whether a rounding mode cannot reach it: it makes an f16 with no such type in the module.
+    fn is_pack_half(&self) -> bool {
+        self.result == Type::F16 && self.types().next().is_none()
+    }
+
+    /// The execution modes that put `rules` in force. Rounding belongs to the result's width.
+    fn declarations(&self, rules: Rules) -> Vec<FloatMode> {
+        let width = if self.result == Type::F16 && !self.is_pack_half() { 16 } else { 32 };
+        let denorm = rules.denorm.map(|denorm| match denorm {
+            Denorm::Preserve => (ExecutionMode::DenormPreserve, 32),
+            Denorm::Flush => (ExecutionMode::DenormFlushToZero, 32),
+        });
+        let round = rules.round.map(|round| match round {
+            Round::Nearest => (ExecutionMode::RoundingModeRTE, width),
+            Round::Zero => (ExecutionMode::RoundingModeRTZ, width),
+        });
+        let specials =
+            rules.signed_zero_inf_nan.then_some((ExecutionMode::SignedZeroInfNanPreserve, 32));
+        [denorm, round, specials].into_iter().flatten().collect()
+    }
+
+    /// The kernel with as much of `mode` as the device reports. It needs all but the default mode.
+    fn native(&self, info: &Info, mode: Mode) -> Result<Subject, &'static str> {
+        if self.is_fma_khr() {
+            return Err("OpFmaKHR is only run lowered");
+        }
+        let controls = info.float_controls;
+        let is_mixed = self.types().any(|ty| matches!(ty, Type::F16 | Type::F64));
+        let stands_alone = |independence| !is_mixed || independence != Independence::None;
+        let has_denorm = match mode.denorm {
+            Denorm::Preserve => controls.denorm_preserve,
+            Denorm::Flush => controls.denorm_flush,
+        } && stands_alone(controls.denorm_independence);
+        let has_round = match (mode.round, self.result) {
+            _ if self.is_pack_half() => false,
+            (Round::Nearest, Type::F16) => info.round_nearest_f16,
+            (Round::Zero, Type::F16) => info.round_zero_f16,
+            (Round::Nearest, _) => controls.round_nearest,
+            (Round::Zero, _) => controls.round_zero,
+        } && stands_alone(controls.rounding_independence);
+        if mode.denorm == Denorm::Flush && !has_denorm || mode.round == Round::Zero && !has_round {
+            return Err("the device does not offer the mode");
+        }
+        let rules = Rules {
+            denorm: has_denorm.then_some(mode.denorm),
+            round: has_round.then_some(mode.round),
+            signed_zero_inf_nan: controls.signed_zero_inf_nan && !is_mixed,
+        };
+        Ok(Subject { module: self.kernel(&self.declarations(rules)), rules, is_native: true })
+    }
+
+    /// The kernel that declares `mode`, after the pass.
+    fn lowered(
+        &self,
+        mode: Mode,
+        strategy: Option<Strategy>,
+        target: Option<Target>,
+    ) -> Result<Subject, subnormal_lowering::Error> {
+        let rules =
+            Rules { denorm: Some(mode.denorm), round: Some(mode.round), signed_zero_inf_nan: true };
+        let options = Options { strategy, target, pack_half: mode.round, ..Options::default() };
+        let module = lower(&self.kernel(&self.declarations(rules)), &options)?.words;
+        Ok(Subject { module, rules, is_native: false })
+    }
+}
+
+impl Plan {
+    /// The instruction and mode of each row of the report.
+    pub fn rows(&self) -> Vec<(&'static Instruction, Mode)> {
+        let pairs = self
+            .instructions
+            .iter()
+            .flat_map(|&instruction| self.modes.iter().map(move |&mode| (instruction, mode)));
+        pairs
+            .filter(|(instruction, mode)| instruction.rounds() || mode.round == Round::Nearest)
+            .collect()
+    }
+
+    /// One variant of a kernel, or the reason that it cannot run on this device.
+    fn subject(
+        &self,
+        profile: &Profile,
+        instruction: &'static Instruction,
+        mode: Mode,
+        variant: Variant,
+    ) -> Result<Result<Subject, String>, Error> {
+        use subnormal_lowering::Error::Strategy as Unfit;
+        if let Some(missing) = instruction.missing_feature(&profile.reported) {
+            return Ok(Err(missing.to_owned()));
+        }
+        let lowered = match variant {
+            Variant::Native => {
+                return Ok(instruction.native(&profile.reported, mode).map_err(str::to_owned));
+            }
+            Variant::Portable => instruction.lowered(mode, None, None),
+            Variant::Targeted(strategy) => {
+                match instruction.lowered(mode, Some(strategy), Some(profile.target)) {
+                    Err(Unfit(_)) if self.force => instruction.lowered(mode, Some(strategy), None),
+                    lowered => lowered,
+                }
+            }
+        };
+        match lowered {
+            Err(unfit @ Unfit(_)) => Ok(Err(unfit.to_string())),
+            lowered => Ok(Ok(lowered.map_err(|error| Error::Lowering(instruction.name, error))?)),
+        }
+    }
+
+    /// The modules that [`Plan::run`] gives to the device for one row.
+    pub fn modules(
+        &self,
+        profile: &Profile,
+        instruction: &'static Instruction,
+        mode: Mode,
+    ) -> Result<Vec<Vec<u32>>, Error> {
+        let subjects =
+            self.variants.iter().map(|&variant| self.subject(profile, instruction, mode, variant));
+        subjects
+            .filter_map(|subject| subject.map(|runnable| Some(runnable.ok()?.module)).transpose())
+            .collect()
+    }
+
+    fn row(
+        &self,
+        device: &Device,
+        profile: &Profile,
+        instruction: &'static Instruction,
+        mode: Mode,
+    ) -> Result<Row, Error> {
+        let subjects =
+            self.variants.iter().map(|&variant| self.subject(profile, instruction, mode, variant));
+        let subjects = subjects.collect::<Result<Vec<_>, _>>()?;
+        let (tried, outcomes) = judge::run(device, self, instruction, mode, subjects)?;
+        let runs = self.variants.iter().zip(outcomes).map(|(&variant, outcome)| {
+            let decides = variant != Variant::Native || self.variants.len() == 1;
+            let failed = decides
+                && matches!(&outcome, Outcome::Results(tally) if tally.wrong + tally.forbidden > 0);
+            Run { variant, failed, outcome }
+        });
+        Ok(Row { instruction: instruction.name, mode, tried, runs: runs.collect() })
+    }
+
+    /// Runs the plan on a device with this profile, calling `row_done` after each row.
+    pub fn run(
+        &self,
+        device: &Device,
+        profile: &Profile,
+        row_done: impl Fn() + Sync,
+    ) -> Result<Report, Error> {
+        let rows = self.rows().into_par_iter().with_max_len(1);
+        let rows = rows.map(|(instruction, mode)| {
+            self.row(device, profile, instruction, mode).inspect(|_| row_done())
+        });
+        let rows = rows.collect::<Result<Vec<_>, _>>()?;
+        let report = Report {
+            format_version: Report::FORMAT_VERSION,
+            passed: rows.iter().flat_map(|row| &row.runs).all(|run| !run.failed),
+            profile: profile.clone(),
+            cases: self.cases,
+            seed: self.seed,
+            variants: self.variants.clone(),
+            rows,
+        };
+        if self.cases == 0 || report.rows_that_ran().next().is_none() {
+            return Err(Error::NothingRan(
+                report.summaries().next().map(|(_, why)| why).unwrap_or_default(),
+            ));
+        }
+        Ok(report)
+    }
+}

@@ -1,0 +1,91 @@
+//! Times a loop whose long branch is always taken against the same loop where it never is.
+
+use std::time::Duration;
+
+use rspirv::dr;
+use rspirv::spirv::{LoopControl, Op, SelectionControl};
+
+use crate::kernel::{GROUP, IN_BLOCK, Kernel};
+use crate::operation::Type;
+use crate::vulkan::{Device, Error};
+
+/// Steps of three instructions in the branch: about the length of a guard's exact path.
+const BRANCH_STEPS: u32 = 32;
+/// A taken run must last this long, so that the cost of submitting it is lost in it.
+const LONG_ENOUGH: Duration = Duration::from_micros(800);
+/// Lavapipe ends any loop after 65,535 iterations.
+const MAX_ITERATIONS: u32 = 1 << 15;
+/// Other work on the machine only ever adds time, so the least of many short runs is the true one.
+const ROUNDS: usize = 12;
+
+/// `do { if ((state | 1) > limit) state = scramble(state); state += ++i; } while (i < iterations)`
+fn kernel() -> Result<Vec<u32>, dr::Error> {
+    let mut k = Kernel::new(&[]);
+    let (uint, boolean) = (k.uint, k.boolean);
+    let [iterations, limit, seed] = [0, 1, 2].map(|position| k.input(position, Type::Unsigned(32)));
+    let [zero, one, shift] = [0, 1, 15].map(|value| k.word(value));
+    let [entry, header, test, branch, join, latch, exit, next_i, next_state] =
+        [(); 9].map(|()| k.builder.id());
+    let go_to = |k: &mut Kernel, label| {
+        k.builder.branch(label).and_then(|()| k.builder.begin_block(Some(label)))
+    };
+
+    go_to(&mut k, entry)?;
+    go_to(&mut k, header)?;
+    let i = k.builder.phi(uint, None, [(zero, entry), (next_i, latch)])?;
+    let state = k.builder.phi(uint, None, [(seed, entry), (next_state, latch)])?;
+    k.builder.loop_merge(exit, latch, LoopControl::NONE, [])?;
+    go_to(&mut k, test)?;
+    let odd = k.op(Op::BitwiseOr, uint, &[state, one]);
+    let taken = k.op(Op::UGreaterThan, boolean, &[odd, limit]);
+    k.builder.selection_merge(join, SelectionControl::DONT_FLATTEN)?;
+    k.builder.branch_conditional(taken, branch, join, [])?;
+
+    k.builder.begin_block(Some(branch))?;
+    let scrambled = (0..BRANCH_STEPS).fold(state, |x, _| {
+        let high = k.op(Op::ShiftRightLogical, uint, &[x, shift]);
+        let mixed = k.op(Op::BitwiseXor, uint, &[x, high]);
+        k.op(Op::IMul, uint, &[mixed, odd])
+    });
+    go_to(&mut k, join)?;
+    let joined = k.builder.phi(uint, None, [(state, test), (scrambled, branch)])?;
+    go_to(&mut k, latch)?;
+    k.builder.i_add(uint, Some(next_i), i, one)?;
+    k.builder.i_add(uint, Some(next_state), joined, next_i)?;
+    let again = k.op(Op::ULessThan, boolean, &[next_i, iterations]);
+    k.builder.branch_conditional(again, header, exit, [])?;
+    k.builder.begin_block(Some(exit))?;
+    Ok(k.finish(&[next_state]))
+}
+
+/// Whether a branch that no invocation takes costs less than half as much as one that all take.
+pub(super) fn are_skipped(device: &Device) -> Result<bool, Error> {
+    let inputs = |iterations, limit| [[iterations, limit, 1]; GROUP];
+    let mut job =
+        device.prepare(&kernel().expect(IN_BLOCK), &[inputs(1, 0).as_flattened(), &[0; GROUP]])?;
+    let mut time = |iterations, limit| {
+        job.write(0).copy_from_slice(inputs(iterations, limit).as_flattened());
+        job.dispatch(1)
+    };
+    let mut iterations = 1 << 6;
+    'longer: loop {
+        let (mut taken, mut untaken) = (Duration::MAX, Duration::MAX);
+        for _ in 0..ROUNDS {
+            taken = taken.min(time(iterations, 0)?);
+            if taken < LONG_ENOUGH && iterations < MAX_ITERATIONS {
+                iterations *= 2;
+                continue 'longer;
+            }
+            untaken = untaken.min(time(iterations, u32::MAX)?);
+        }
+        return Ok(untaken < taken / 2);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_kernel_is_valid() {
+        crate::testing::validate(&super::kernel().unwrap()).unwrap();
+    }
+}
