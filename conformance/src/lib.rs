@@ -1,11 +1,11 @@
 //! Oracles, sweeps, proofs and a Vulkan runner for judging binary32 arithmetic.
 
+mod arithmetic;
 pub mod cases;
 pub mod check;
 pub mod host;
 mod kernel;
 pub mod operation;
 pub mod probe;
-mod reference;
 pub mod testing;
 pub mod vulkan;

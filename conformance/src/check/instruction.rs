@@ -3,9 +3,9 @@
 use rspirv::spirv::{Capability, GlslStd450Op as Glsl, Op, Word};
 
 use super::interval::Interval;
+use crate::arithmetic::{Host, float, flushed};
 use crate::kernel::{FloatMode, Kernel};
 use crate::operation::{Operands, Operation, Type};
-use crate::reference::{Host, float, flushed};
 
 /// One SPIR-V instruction on scalars, or one of its results.
 #[derive(Clone, Copy, Debug)]

@@ -5,8 +5,8 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
+use crate::arithmetic::Host;
 use crate::host::Round;
-use crate::reference::Host;
 
 const DOWN: Host = Host::rounding(Round::Down);
 const UP: Host = Host::rounding(Round::Up);

@@ -5,10 +5,10 @@ use subnormal_lowering::Denorm;
 use super::instruction::{Instruction, Precision};
 use super::rules::{Rules, meets_subnormals};
 use super::{Example, Map, Mode, Outcome, Plan, Tally};
+use crate::arithmetic::{Host, float};
 use crate::cases::Cases;
 use crate::kernel::{GROUP, INPUT_WORDS, input_words};
 use crate::operation::{Operands, Type};
-use crate::reference::{Host, float};
 use crate::vulkan::{Device, Error, Job};
 
 /// The cases in one dispatch.

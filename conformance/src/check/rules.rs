@@ -6,9 +6,9 @@ use subnormal_lowering::{Denorm, Round};
 
 use super::instruction::{F, Instruction, P, Precision, Z};
 use super::interval::Interval;
+use crate::arithmetic::{Host, float};
 use crate::host;
 use crate::operation::{Format, Operands, Type};
-use crate::reference::{Host, float};
 
 /// The float modes in force. The denorm mode and the specials are those of 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -145,7 +145,7 @@ mod tests {
     fn results_are_allowed_or_forbidden_as_the_specification_says() {
         // The instruction, rules and operands, then results that are allowed, and that are not.
         #[rustfmt::skip]
-        let rows: &[(&str, Rules, Operands, &[u64], &[u64])] = &[
+        let rows: &[(_, _, _, &[u64], &[u64])] = &[
             ("OpFAdd", NONE, [1, 2, 0], &[3, 2, 1, 0, MINUS], &[4]),
             ("OpFAdd", STRICT, [1, 2, 0], &[3], &[2, 0]),
             ("OpFAdd", FLUSH, [1, 2, 0], &[0, MINUS], &[3]),

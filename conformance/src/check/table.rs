@@ -9,10 +9,10 @@ use super::instruction::Precision::{Bounded, Formula, Rounded, Selected};
 use super::instruction::Reference::{Bits, Float, Test};
 use super::instruction::{F, Instruction, P, Z};
 use super::interval::Interval;
+use crate::arithmetic::{Host, float};
 use crate::kernel::Kernel;
 use crate::operation::Operation::{self, *};
 use crate::operation::{Format, Operands, Type};
-use crate::reference::{Host, float};
 
 const RADIANS_PER_DEGREE: f32 = (PI / 180.0) as f32;
 const DEGREES_PER_RADIAN: f32 = (180.0 / PI) as f32;

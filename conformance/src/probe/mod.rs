@@ -1,7 +1,7 @@
 //! Measures what a device really does, and derives what the pass may assume of it.
 
-mod arithmetic;
 mod branches;
+mod experiment;
 
 use std::fmt;
 
@@ -68,7 +68,7 @@ impl Profile {
     /// Runs a few small shaders on `device`. Only modes that it reports are declared.
     pub fn measure(device: &Device) -> Result<Self, vulkan::Error> {
         let reported = device.info().clone();
-        let experiment = arithmetic::Experiment::new(device);
+        let experiment = experiment::Experiment::new(device);
         let measured = experiment.undeclared()?;
         let mut target = experiment.confirm(Target::from_reported(&reported.float_controls))?;
         target.skips_untaken_branches = branches::are_skipped(device)?;

@@ -4,11 +4,11 @@ use rspirv::spirv::{ExecutionMode, GlslStd450Op, Op};
 use subnormal_lowering::{Round, Target};
 
 use super::Behavior;
+use crate::arithmetic::{Host, float, flushed};
 use crate::cases::Cases;
 use crate::host;
 use crate::kernel::{GROUP, Kernel};
 use crate::operation::{Operation, Type};
-use crate::reference::{Host, float, flushed};
 use crate::vulkan::{Device, Error};
 
 /// The expressions, in the order that they are stored. All are `NoContraction`.
