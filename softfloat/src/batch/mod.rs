@@ -1,0 +1,201 @@
+//! Operations over slices, with SIMD chosen at run time.
+//!
+//! Each function computes `out[i]` from the `i`th element of each operand, exactly as the method of
+//! the same name does on the default [`Env`]. [`with`] gives the same operations under an
+//! environment of your own. Slices may have any length and alignment.
+//!
+//! # Panics
+//! Every operation panics, before it writes anything, if its slices differ in length.
+//!
+//! ```
+//! use subnormal::{Env, F32, Flags, batch};
+//!
+//! let a = [F32::ONE, F32::MAX];
+//! let mut out = [F32::ZERO; 2];
+//! let mut env = Env::default();
+//! batch::with(&mut env).add(&a, &a, &mut out);
+//! assert_eq!(out, [F32::from(2.0), F32::INFINITY]);
+//! assert_eq!(env.flags, Flags::OVERFLOW | Flags::INEXACT);
+//! ```
+
+mod driver;
+mod level;
+mod portable;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[allow(unsafe_code)]
+mod x86;
+
+pub use level::Level;
+
+use crate::kernel::{Element, Fixed, Kernel};
+use crate::machine::{Machine, Word};
+use crate::operations::{example, for_each_operation, kernels};
+use crate::routines::{Context, Outcome};
+use crate::{Env, F32};
+use driver::Job;
+
+/// The operations of this module, under a chosen environment or on a chosen [`Level`].
+#[derive(Debug)]
+pub struct Batch<'a> {
+    env: Option<&'a mut Env>,
+    level: Level,
+}
+
+/// Operations that follow the modes of `env`, and add the flags of all elements to it.
+#[inline]
+pub fn with(env: &mut Env) -> Batch<'_> {
+    Batch { env: Some(env), level: Level::best() }
+}
+
+/// Operations in the default environment, on the given level.
+///
+/// # Panics
+/// If this CPU lacks the level.
+///
+/// ```
+/// use subnormal::{F32, batch};
+/// let mut out = [F32::ZERO];
+/// batch::on(batch::Level::Portable).sqrt(&[F32::ONE], &mut out);
+/// assert_eq!(out, [F32::ONE]);
+/// ```
+#[inline]
+pub fn on(level: Level) -> Batch<'static> {
+    plain().on(level)
+}
+
+#[inline]
+fn plain() -> Batch<'static> {
+    Batch { env: None, level: Level::best() }
+}
+
+/// A kernel's second result.
+struct Second<K>(K);
+
+impl<K: Kernel> Kernel for Second<K> {
+    #[inline(always)]
+    fn apply<M: Machine>(cx: &mut Context<M>, operands: [Word<M>; 3]) -> Outcome<M, [Word<M>; 2]> {
+        let outcome = K::apply(cx, operands);
+        outcome.with([outcome.value[1]; 2])
+    }
+}
+
+/// Three operands for any kernel. One that takes fewer never reads the copies.
+macro_rules! three {
+    ($a:ident) => {
+        ($a, $a, $a)
+    };
+    ($a:ident, $b:ident) => {
+        ($a, $b, $b)
+    };
+    ($a:ident, $b:ident, $c:ident) => {
+        ($a, $b, $c)
+    };
+}
+
+macro_rules! define {
+    ($cx:ident; $($(#[$doc:meta])* $name:ident($($operand:ident: $type:ty = $value:literal),+) -> $result:ty = $answer:literal => $call:expr;)*) => {
+        $(
+            $(#[$doc])*
+            ///
+            /// ```
+            /// # use subnormal::{F32, batch};
+            /// let mut out = [Default::default(); 9];
+            #[doc = concat!("batch::", stringify!($name), "(", $("&[", example!($type, $value), "; 9], ",)+ "&mut out);")]
+            #[doc = concat!("assert_eq!(out, [", example!($result, $answer), "; 9]);")]
+            /// ```
+            #[inline]
+            #[track_caller]
+            pub fn $name($($operand: &[$type],)+ out: &mut [$result]) {
+                plain().$name($($operand,)+ out);
+            }
+        )*
+
+        // `from_f16` and its kin convert their argument, under the environment that `self` holds.
+        #[allow(clippy::wrong_self_convention)]
+        impl Batch<'_> {$(
+            #[doc = concat!("[`", stringify!($name), "`](fn@", stringify!($name), "), in this environment and on this level.")]
+            #[track_caller]
+            pub fn $name(&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
+                same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
+                self.run::<kernels::$name, _, _, _>(three!($($operand),+), out);
+            }
+        )*}
+    };
+}
+for_each_operation!(define);
+
+/// Splits each number into a fraction of magnitude in [1/2, 1) and a power of two.
+///
+/// ```
+/// # use subnormal::{F32, batch};
+/// let (mut fractions, mut powers) = ([F32::ZERO], [0]);
+/// batch::frexp(&[F32::from(12.0)], &mut fractions, &mut powers);
+/// assert_eq!((fractions, powers), ([F32::from(0.75)], [4]));
+/// ```
+#[track_caller]
+pub fn frexp(a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
+    plain().frexp(a, fractions, powers);
+}
+
+/// Splits each number into its fractional and its integral part.
+///
+/// ```
+/// # use subnormal::{F32, batch};
+/// let (mut fractions, mut wholes) = ([F32::ZERO], [F32::ZERO]);
+/// batch::modf(&[F32::from(1.5)], &mut fractions, &mut wholes);
+/// assert_eq!((fractions, wholes), ([F32::from(0.5)], [F32::ONE]));
+/// ```
+#[track_caller]
+pub fn modf(a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
+    plain().modf(a, fractions, wholes);
+}
+
+impl Batch<'_> {
+    /// The same operations on the given level. All levels give the same results and flags.
+    ///
+    /// # Panics
+    /// If this CPU lacks the level.
+    #[must_use]
+    #[track_caller]
+    pub fn on(self, level: Level) -> Self {
+        assert!(level.is_available(), "this CPU lacks {level:?}");
+        Self { level, ..self }
+    }
+
+    /// [`frexp`], in this environment and on this level.
+    #[track_caller]
+    pub fn frexp(&mut self, a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
+        same_lengths("frexp", &[a.len(), fractions.len(), powers.len()]);
+        self.run::<kernels::frexp, _, _, _>(three!(a), fractions);
+        self.run::<Second<kernels::frexp>, _, _, _>(three!(a), powers);
+    }
+
+    /// [`modf`], in this environment and on this level.
+    #[track_caller]
+    pub fn modf(&mut self, a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
+        same_lengths("modf", &[a.len(), fractions.len(), wholes.len()]);
+        self.run::<kernels::modf, _, _, _>(three!(a), fractions);
+        self.run::<Second<kernels::modf>, _, _, _>(three!(a), wholes);
+    }
+
+    fn run<K: Kernel, A: Element, B: Element, O: Element>(
+        &mut self,
+        (a, b, c): (&[A], &[B], &[B]),
+        out: &mut [O],
+    ) {
+        let job = Job { a, b, c, out };
+        match &mut self.env {
+            Some(env) => env.flags |= job.run::<K, Env>(self.level, **env),
+            None => _ = job.run::<K, Fixed>(self.level, Fixed),
+        }
+    }
+}
+
+#[inline]
+#[track_caller]
+fn same_lengths(operation: &str, lengths: &[usize]) {
+    assert!(
+        lengths.iter().all(|&length| length == lengths[0]),
+        "batch::{operation} needs slices of one length, but they have the lengths {lengths:?}"
+    );
+}

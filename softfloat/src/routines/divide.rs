@@ -1,0 +1,106 @@
+//! Quotients and remainders, by long division of the significands.
+
+use super::fields::SPARE_BITS;
+use super::round::POINT;
+use super::{Context, Outcome, Unrounded, round};
+use crate::Flags;
+use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, SIGN, SPECIAL_FIELD};
+use crate::machine::{Machine, Word};
+
+/// The fraction and one rounding bit. The remainder gives the sticky bit.
+const QUOTIENT_BITS: u32 = FRACTION_BITS + 1;
+
+/// The distance between the exponents of the largest number and the smallest subnormal.
+const WIDEST_DISTANCE: u32 = SPECIAL_FIELD - 2 + FRACTION_BITS;
+
+/// `a / b`.
+#[inline(always)]
+pub fn div<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
+    let [a, b] = cx.read_normal([a, b]);
+    let sign = (a ^ b).sign_bit();
+    let (x, y) = (cx.normalize(a), cx.normalize(b));
+
+    // Doubling a dividend that is below the divisor puts the quotient in [1, 2).
+    let (dividend, divisor) = (x.significand >> SPARE_BITS, y.significand >> SPARE_BITS);
+    let doubled = dividend.lt(divisor);
+    let [quotient, remainder] =
+        M::long_division(dividend + doubled.then(dividend), QUOTIENT_BITS.into(), divisor);
+    let exponent = x.exponent - y.exponent + BIAS - doubled.then(1);
+    let significand = (quotient << (POINT - QUOTIENT_BITS)) | remainder.nonzero();
+    let finite = round(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
+    if cx.is_quick() {
+        return finite;
+    }
+
+    let (zero, infinite) = (a.is_zero() | b.is_infinite(), a.is_infinite() | b.is_zero());
+    finite
+        .unless(zero, Outcome::exact(sign))
+        .unless(infinite, Outcome::raising(sign | INFINITY, a.is_finite(), Flags::DIVIDE_BY_ZERO))
+        .unless(a.is_nan() | b.is_nan() | (zero & infinite), cx.env.arch.nan([a, b]))
+}
+
+/// `a - n * b` for the integer `n` nearest to `a / b`, even on a tie: IEEE 754's `remainder`.
+#[inline(always)]
+pub fn remainder<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
+    reduce(cx, a, b, true)
+}
+
+/// `a - n * b` for `n = a / b` rounded toward zero: C's `fmod`.
+#[inline(always)]
+pub fn fmod<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
+    reduce(cx, a, b, false)
+}
+
+/// Both remainders are exact, since they are multiples of the smaller operand's last place.
+#[inline(always)]
+fn reduce<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, to_nearest: bool) -> Outcome<M> {
+    let [a, b] = cx.read_normal([a, b]);
+    let (x, y) = (cx.normalize(a), cx.normalize(b));
+    let (dividend, divisor) = (x.significand >> SPARE_BITS, y.significand >> SPARE_BITS);
+    let distance = x.exponent - y.exponent;
+
+    // Bring down one zero for each step of the distance, as many at a time as the machine can.
+    let mut pending = distance.max_signed(0);
+    let steps = if cx.rules_out(pending.gt(M::DIVISION_BITS)) {
+        1
+    } else {
+        WIDEST_DISTANCE.div_ceil(M::DIVISION_BITS)
+    };
+    let (mut quotient, mut rest) = (Word::from(0), dividend);
+    for _ in 0..steps {
+        let bits = pending.min(M::DIVISION_BITS);
+        let [digits, remainder] = M::long_division(rest, bits, divisor);
+        // Only the quotient's last bit matters, and a step that brings nothing down keeps it.
+        quotient = bits.eq(0).then(quotient) | digits;
+        (rest, pending) = (remainder, pending - bits);
+        if !pending.ne(0).may_hold() {
+            break;
+        }
+    }
+
+    // A dividend with the lower exponent is its own remainder, in its own units.
+    let below = distance.is_negative();
+    let exponent = x.exponent.min_signed(y.exponent);
+    let (mut sign, mut rest) = (a.sign_bit(), below.select(dividend, rest));
+    if to_nearest {
+        // Past half the divisor the next multiple is nearer. Only at distance -1 can a dividend
+        // from below get there, and adding the odd bit sends just the ties of odd quotients over.
+        let divisor = divisor << below.then(1);
+        let odd = below.select(0, quotient & 1);
+        let over = (rest + rest + odd).gt(divisor) & !distance.lt_signed(u32::MAX) & b.is_finite();
+        (sign, rest) = (sign ^ over.then(SIGN), over.select(divisor - rest, rest));
+    }
+
+    let zero = if cx.is_quick() { rest.eq(0) } else { rest.eq(0) | a.is_zero() };
+    let shift = (rest | 1).leading_zeros() - 1;
+    let number = Unrounded {
+        sign,
+        exponent: exponent + (POINT - FRACTION_BITS) - shift,
+        significand: rest << shift,
+    };
+    let finite = round(cx, Format::SINGLE, number).unless(zero, Outcome::exact(a.sign_bit()));
+    if cx.is_quick() {
+        return finite;
+    }
+    finite.unless(!a.is_finite() | b.is_zero() | b.is_nan(), cx.env.arch.nan([a, b]))
+}

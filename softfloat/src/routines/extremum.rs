@@ -1,0 +1,84 @@
+//! The many minimum and maximum operations, which differ only in how they treat NaNs.
+
+use super::{Comparison, Context, Outcome};
+use crate::machine::{Machine, Word};
+use crate::{Arch, Flags};
+
+/// Which of two numbers is wanted. -0 counts as less than +0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extremum {
+    /// The lesser.
+    Min,
+    /// The greater.
+    Max,
+    /// The one of lesser magnitude, or else the lesser.
+    MinMagnitude,
+    /// The one of greater magnitude, or else the greater.
+    MaxMagnitude,
+}
+
+/// What a number and a NaN give. Two NaNs always give a NaN, and a signalling one is always invalid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum NanRule {
+    /// A NaN, as in IEEE 754-2019's `minimum`.
+    Propagate,
+    /// The number, as in IEEE 754-2019's `minimumNumber`.
+    Drop,
+    /// The number if the NaN is quiet, as in IEEE 754-2008's `minNum`.
+    DropQuiet,
+}
+
+/// One of IEEE 754's minimum and maximum operations.
+#[inline(always)]
+pub fn extremum<M: Machine>(
+    cx: &mut Context<M>,
+    a: Word<M>,
+    b: Word<M>,
+    which: Extremum,
+    rule: NanRule,
+) -> Outcome<M> {
+    let [a, b] = cx.read([a, b]);
+    let mut a_is_less = a.total_order_key().lt_signed(b.total_order_key());
+    if matches!(which, Extremum::MinMagnitude | Extremum::MaxMagnitude) {
+        a_is_less = a.magnitude().lt(b.magnitude()) | (a.magnitude().eq(b.magnitude()) & a_is_less);
+    }
+    let chosen = match which {
+        Extremum::Min | Extremum::MinMagnitude => a_is_less.select(a, b),
+        Extremum::Max | Extremum::MaxMagnitude => a_is_less.select(b, a),
+    };
+    let any_nan = a.is_nan() | b.is_nan();
+    if cx.rules_out(any_nan) {
+        return Outcome::exact(chosen);
+    }
+
+    let signaling = a.is_signaling() | b.is_signaling();
+    let number = a.is_nan().select(b, b.is_nan().select(a, chosen));
+    let nan = match rule {
+        NanRule::Propagate => any_nan,
+        NanRule::Drop => a.is_nan() & b.is_nan(),
+        NanRule::DropQuiet => (a.is_nan() & b.is_nan()) | signaling,
+    };
+    Outcome::raising(nan.select(cx.env.arch.nan([a, b]).value, number), signaling, Flags::INVALID)
+}
+
+/// The architecture's own minimum instruction, or its maximum instruction if `greater`.
+#[inline(always)]
+pub fn instruction_extremum<M: Machine>(
+    cx: &mut Context<M>,
+    a: Word<M>,
+    b: Word<M>,
+    greater: bool,
+) -> Outcome<M> {
+    let rule = match cx.env.arch {
+        Arch::Arm | Arch::ArmDefaultNan | Arch::Wasm => NanRule::Propagate,
+        Arch::RiscV => NanRule::Drop,
+        Arch::X86 => {
+            // C's `a < b ? a : b`, so any NaN or two zeros give the second operand as it is.
+            let [a, b] = cx.read([a, b]);
+            let comparison = Comparison::of(a, b);
+            let first = if greater { comparison.greater } else { comparison.less };
+            return Outcome::raising(first.select(a, b), comparison.unordered, Flags::INVALID);
+        }
+    };
+    extremum(cx, a, b, if greater { Extremum::Max } else { Extremum::Min }, rule)
+}

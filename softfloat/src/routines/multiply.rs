@@ -1,0 +1,30 @@
+//! Multiplication: add the exponents and multiply the significands.
+
+use super::round::POINT;
+use super::{Context, Outcome, Unrounded, round};
+use crate::format::{BIAS, Format, INFINITY};
+use crate::machine::{Machine, Word};
+
+/// `a * b`.
+#[inline(always)]
+pub fn mul<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
+    let [a, b] = cx.read_normal([a, b]);
+    let sign = (a ^ b).sign_bit();
+    let (x, y) = (cx.normalize(a), cx.normalize(b));
+
+    // Q31 times Q30 leaves a product in [1, 4) with 29 fraction bits in the high word.
+    let product_q29 = M::mul_wide(x.significand.0, (y.significand >> 1).0).high_sticky();
+    let carry = product_q29 >> POINT;
+    let exponent = x.exponent + y.exponent - BIAS + carry;
+    let significand = carry.eq(0).select(product_q29 + product_q29, product_q29);
+    let finite = round(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
+    if cx.is_quick() {
+        return finite;
+    }
+
+    let (larger, zero) = (a.magnitude().max(b.magnitude()), a.is_zero() | b.is_zero());
+    let special = larger.ge(INFINITY);
+    finite
+        .unless(zero | special, Outcome::exact(sign | special.then(INFINITY)))
+        .unless(larger.gt(INFINITY) | (zero & special), cx.env.arch.nan([a, b]))
+}
