@@ -1,10 +1,12 @@
 //! Times a loop whose long branch is always taken against the same loop where it never is.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use rspirv::dr;
 use rspirv::spirv::{LoopControl, Op, SelectionControl};
 
+use crate::cases::Rng;
 use crate::kernel::{GROUP, IN_BLOCK, Kernel};
 use crate::operation::Type;
 use crate::vulkan::{Device, Error};
@@ -12,11 +14,11 @@ use crate::vulkan::{Device, Error};
 /// Steps of three instructions in the branch: about the length of a guard's exact path.
 const BRANCH_STEPS: u32 = 32;
 /// A taken run must last this long, so that the cost of submitting it is lost in it.
-const LONG_ENOUGH: Duration = Duration::from_micros(800);
-/// Lavapipe ends any loop after 65,535 iterations.
-const MAX_ITERATIONS: u32 = 1 << 15;
+const LONG_ENOUGH: Duration = Duration::from_micros(600);
+/// The loop's lengths, as powers of two. Lavapipe ends any loop after 65,535 iterations.
+const LENGTHS: RangeInclusive<u32> = 6..=15;
 /// Other work on the machine only ever adds time, so the least of many short runs is the true one.
-const ROUNDS: usize = 12;
+const ROUNDS: usize = 16;
 
 /// `do { if ((state | 1) > limit) state = scramble(state); state += ++i; } while (i < iterations)`
 fn kernel() -> Result<Vec<u32>, dr::Error> {
@@ -67,19 +69,31 @@ pub(super) fn are_skipped(device: &Device) -> Result<bool, Error> {
         job.write(0).copy_from_slice(inputs(iterations, limit).as_flattened());
         job.dispatch(1)
     };
-    let mut iterations = 1 << 6;
-    'longer: loop {
-        let (mut taken, mut untaken) = (Duration::MAX, Duration::MAX);
+    let (mut rng, mut previous) = (Rng::new(0), None);
+    'longer: for iterations in LENGTHS.map(|power| 1 << power) {
+        let is_last = iterations == 1 << LENGTHS.end();
+        let (mut taken, mut untaken) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
-            taken = taken.min(time(iterations, 0)?);
-            if taken < LONG_ENOUGH && iterations < MAX_ITERATIONS {
-                iterations *= 2;
+            // A fixed order could fall into step with the scheduler.
+            let mut pair = [(&mut taken, 0), (&mut untaken, u32::MAX)];
+            pair.rotate_left(rng.below(2) as usize);
+            for (times, limit) in pair {
+                times.push(time(iterations, limit)?);
+                times.sort_unstable();
+            }
+            if taken[0] < LONG_ENOUGH && !is_last {
+                previous = None;
                 continue 'longer;
             }
-            untaken = untaken.min(time(iterations, u32::MAX)?);
         }
-        return Ok(untaken < taken / 2);
+        // One lucky run proves nothing, and a busy spell can outlast a length. So a quarter of the
+        // untaken runs must be quick, and two lengths in a row must agree.
+        let verdict = untaken[ROUNDS / 4 - 1] < taken[0] / 2;
+        if previous.replace(verdict) == Some(verdict) {
+            break;
+        }
     }
+    Ok(previous == Some(true))
 }
 
 #[cfg(test)]
