@@ -1,0 +1,31 @@
+//! The layer under the real loader on real drivers, and above a mock driver for what those lack.
+
+mod mock;
+mod on_drivers;
+mod on_mock;
+
+use subnormal_conformance::testing::compile_with;
+
+/// What a test's shader asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Asks {
+    Nothing,
+    Preserve,
+    Flush,
+    RoundToZero,
+    /// `DenormPreserve` for an f32 atomic, which cannot be lowered.
+    TooMuch,
+}
+
+/// A shader that replaces each pair of floats with their sum and product.
+fn shader(asks: Asks) -> Vec<u32> {
+    let defines: &[&str] = match asks {
+        Asks::Nothing => &[],
+        Asks::Preserve => &["-DMODE=4459", "-DCAPABILITY=4464"],
+        Asks::Flush => &["-DMODE=4460", "-DCAPABILITY=4465"],
+        Asks::RoundToZero => &["-DMODE=4463", "-DCAPABILITY=4468"],
+        Asks::TooMuch => &["-DMODE=4459", "-DCAPABILITY=4464", "-DATOMIC"],
+    };
+    let arguments = [defines, &["--target-env", "vulkan1.0"]].concat();
+    compile_with("comp", include_str!("pairs.comp"), &arguments)
+}

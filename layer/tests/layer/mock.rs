@@ -1,0 +1,394 @@
+//! A driver that only records what it is given, and a stand-in for the loader above the layer.
+//!
+//! Each thread has a driver of its own. Its functions trust their arguments, as a real one's do.
+#![allow(unsafe_op_in_unsafe_fn)]
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_char, c_void};
+use std::ptr::{null, null_mut};
+
+use ash::prelude::VkResult;
+use ash::vk::{self, Handle, TaggedStructure};
+
+/// Every UUID that the driver reports, and every module identifier.
+pub const UUID: [u8; 16] = [7; 16];
+
+/// Every shader's binary.
+pub const BINARY: &[u8] = b"machine code";
+
+/// What the driver reports, and what it has seen.
+#[derive(Default)]
+pub struct Mock {
+    pub controls: vk::PhysicalDeviceFloatControlsProperties<'static>,
+    pub extensions: Vec<&'static CStr>,
+    /// The extensions that the instance and the device were created with.
+    pub enabled: Vec<String>,
+    /// Code, identifiers, binaries and cache data, in the order that they arrived.
+    pub received: Vec<Vec<u8>>,
+    /// Each `requiredSubgroupSize` that was chained to a stage.
+    pub subgroup_sizes: Vec<u32>,
+}
+
+thread_local! {
+    pub static MOCK: RefCell<Mock> = RefCell::default();
+}
+
+/// What has arrived since the last call.
+pub fn received() -> Vec<Vec<u8>> {
+    MOCK.with_borrow_mut(|mock| std::mem::take(&mut mock.received))
+}
+
+unsafe fn all<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    if count == 0 { &[] } else { std::slice::from_raw_parts(first, count as usize) }
+}
+
+unsafe fn receive<T>(first: *const T, bytes: usize) {
+    MOCK.with_borrow_mut(|mock| mock.received.push(all(first.cast(), bytes as u32).to_vec()));
+}
+
+unsafe fn each<'a, T: TaggedStructure + 'a>(first: *const c_void) -> Vec<*mut T> {
+    let header = |address: *const c_void| address.cast::<vk::BaseInStructure>();
+    let chain = std::iter::successors(Some(first), |&link| {
+        header(link).as_ref().map(|link| link.p_next.cast())
+    });
+    let found = chain
+        .filter(|&link| header(link).as_ref().is_some_and(|link| link.s_type == T::STRUCTURE_TYPE));
+    found.map(|link| link.cast_mut().cast()).collect()
+}
+
+/// A dispatchable object, with a dispatch key that no other has.
+fn object<H: Handle>() -> H {
+    let key = std::ptr::from_mut(Box::leak(Box::new(0_u8))) as usize;
+    H::from_raw(std::ptr::from_mut(Box::leak(Box::new(key))) as u64)
+}
+
+unsafe fn enable(names: *const *const c_char, count: u32) {
+    let names = all(names, count).iter().map(|&name| CStr::from_ptr(name).to_str().unwrap().into());
+    MOCK.with_borrow_mut(|mock| mock.enabled.extend(names));
+}
+
+type Unused = *const c_void;
+
+unsafe extern "system" fn create_instance(
+    info: &vk::InstanceCreateInfo,
+    _: Unused,
+    out: *mut vk::Instance,
+) -> vk::Result {
+    enable(info.pp_enabled_extension_names, info.enabled_extension_count);
+    *out = object();
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn create_device(
+    _: Unused,
+    info: &vk::DeviceCreateInfo,
+    _: Unused,
+    out: *mut vk::Device,
+) -> vk::Result {
+    enable(info.pp_enabled_extension_names, info.enabled_extension_count);
+    *out = object();
+    vk::Result::SUCCESS
+}
+
+extern "system" fn destroy(_: Unused, _: Unused) {}
+
+/// Stands for every command that the layer should leave alone.
+pub extern "system" fn other_command() {}
+
+extern "system" fn properties(_: Unused, out: &mut vk::PhysicalDeviceProperties) {
+    (out.api_version, out.pipeline_cache_uuid) = (vk::API_VERSION_1_1, UUID);
+}
+
+unsafe extern "system" fn properties2(_: Unused, out: &mut vk::PhysicalDeviceProperties2) {
+    properties(null(), &mut out.properties);
+    let (controls, has_controls) = MOCK.with_borrow(|mock| {
+        (mock.controls, mock.extensions.contains(&ash::khr::shader_float_controls::NAME))
+    });
+    for found in each::<vk::PhysicalDeviceFloatControlsProperties>(out.p_next) {
+        if has_controls {
+            *found =
+                vk::PhysicalDeviceFloatControlsProperties { p_next: (*found).p_next, ..controls };
+        }
+    }
+    for found in each::<vk::PhysicalDeviceShaderObjectPropertiesEXT>(out.p_next) {
+        (*found).shader_binary_uuid = UUID;
+    }
+    for found in each::<vk::PhysicalDeviceShaderModuleIdentifierPropertiesEXT>(out.p_next) {
+        (*found).shader_module_identifier_algorithm_uuid = UUID;
+    }
+}
+
+unsafe extern "system" fn features2(_: Unused, out: &mut vk::PhysicalDeviceFeatures2) {
+    for found in each::<vk::PhysicalDeviceCooperativeMatrixFeaturesKHR>(out.p_next) {
+        *found = (*found).cooperative_matrix(true).cooperative_matrix_robust_buffer_access(true);
+    }
+}
+
+unsafe extern "system" fn extensions(
+    _: Unused,
+    _: Unused,
+    count: &mut u32,
+    out: *mut vk::ExtensionProperties,
+) -> vk::Result {
+    let names = MOCK.with_borrow(|mock| mock.extensions.clone());
+    *count = names.len() as u32;
+    for (index, name) in names.iter().enumerate().filter(|_| !out.is_null()) {
+        *out.add(index) = vk::ExtensionProperties::default().extension_name(name).unwrap();
+    }
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn create_module(
+    _: Unused,
+    info: &vk::ShaderModuleCreateInfo,
+    _: Unused,
+    out: *mut u64,
+) -> vk::Result {
+    receive(info.p_code, info.code_size);
+    *out = 1;
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn create_objects(
+    _: Unused,
+    count: u32,
+    infos: *const vk::ShaderCreateInfoEXT,
+    _: Unused,
+    out: *mut u64,
+) -> vk::Result {
+    all(infos, count).iter().for_each(|info| receive(info.p_code, info.code_size));
+    out.write_bytes(1, count as usize);
+    vk::Result::SUCCESS
+}
+
+unsafe fn give(bytes: &[u8], size: &mut usize, out: *mut u8) -> vk::Result {
+    if !out.is_null() {
+        assert!(*size >= bytes.len());
+        out.copy_from(bytes.as_ptr(), bytes.len());
+    }
+    *size = bytes.len();
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn get_binary(
+    _: Unused,
+    _: u64,
+    size: &mut usize,
+    out: *mut u8,
+) -> vk::Result {
+    give(BINARY, size, out)
+}
+
+/// What every pipeline cache holds: a header that ends in the UUID, and a body.
+pub fn cache_data() -> Vec<u8> {
+    [&[1; 16], &UUID[..], b"pipelines"].concat()
+}
+
+unsafe extern "system" fn get_cache_data(
+    _: Unused,
+    _: u64,
+    size: &mut usize,
+    out: *mut u8,
+) -> vk::Result {
+    give(&cache_data(), size, out)
+}
+
+unsafe extern "system" fn create_cache(
+    _: Unused,
+    info: &vk::PipelineCacheCreateInfo,
+    _: Unused,
+    out: *mut u64,
+) -> vk::Result {
+    receive(info.p_initial_data, info.initial_data_size);
+    *out = 1;
+    vk::Result::SUCCESS
+}
+
+extern "system" fn identify_module(_: Unused, _: u64, out: &mut vk::ShaderModuleIdentifierEXT) {
+    out.identifier[..UUID.len()].copy_from_slice(&UUID);
+    out.identifier_size = UUID.len() as u32;
+}
+
+unsafe extern "system" fn identify_code(
+    _: Unused,
+    info: &vk::ShaderModuleCreateInfo,
+    out: &mut vk::ShaderModuleIdentifierEXT,
+) {
+    receive(info.p_code, info.code_size);
+    identify_module(null(), 1, out);
+}
+
+unsafe fn read_stages(first: *const vk::PipelineShaderStageCreateInfo, count: u32) {
+    for stage in all(first, count) {
+        for found in each::<vk::ShaderModuleCreateInfo>(stage.p_next) {
+            receive((*found).p_code, (*found).code_size);
+        }
+        for found in each::<vk::PipelineShaderStageModuleIdentifierCreateInfoEXT>(stage.p_next) {
+            receive((*found).p_identifier, (*found).identifier_size as usize);
+        }
+        for found in each::<vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo>(stage.p_next) {
+            MOCK.with_borrow_mut(|mock| mock.subgroup_sizes.push((*found).required_subgroup_size));
+        }
+    }
+}
+
+/// A create-info that holds stages.
+trait Staged {
+    unsafe fn read(&self);
+}
+
+impl Staged for vk::ComputePipelineCreateInfo<'_> {
+    unsafe fn read(&self) {
+        read_stages(&self.stage, 1);
+    }
+}
+
+macro_rules! staged {
+    ($($info:ident),*) => {$(
+        impl Staged for vk::$info<'_> {
+            unsafe fn read(&self) {
+                read_stages(self.p_stages, self.stage_count);
+                for list in each::<vk::GraphicsPipelineShaderGroupsCreateInfoNV>(self.p_next) {
+                    for group in all((*list).p_groups, (*list).group_count) {
+                        read_stages(group.p_stages, group.stage_count);
+                    }
+                }
+            }
+        }
+    )*};
+}
+
+staged!(
+    GraphicsPipelineCreateInfo,
+    RayTracingPipelineCreateInfoKHR,
+    RayTracingPipelineCreateInfoNV,
+    ExecutionGraphPipelineCreateInfoAMDX
+);
+
+unsafe extern "system" fn create_pipelines<Info: Staged>(
+    _: Unused,
+    _: u64,
+    count: u32,
+    infos: *const Info,
+    _: Unused,
+    out: *mut u64,
+) -> vk::Result {
+    all(infos, count).iter().for_each(|info| info.read());
+    out.write_bytes(1, count as usize);
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn create_ray_tracing(
+    _: Unused,
+    operation: u64,
+    _: u64,
+    count: u32,
+    infos: *const vk::RayTracingPipelineCreateInfoKHR,
+    _: Unused,
+    out: *mut u64,
+) -> vk::Result {
+    let code = create_pipelines(null(), 0, count, infos, null(), out);
+    if operation == 0 { code } else { vk::Result::OPERATION_DEFERRED_KHR }
+}
+
+/// Serves as both `vkGetInstanceProcAddr` and `vkGetDeviceProcAddr`.
+unsafe extern "system" fn get_proc_addr(_: Unused, name: *const c_char) -> *const () {
+    match CStr::from_ptr(name).to_str().unwrap().trim_end_matches("KHR") {
+        "vkCreateInstance" => create_instance as _,
+        "vkCreateDevice" => create_device as _,
+        "vkGetDeviceProcAddr" => get_proc_addr as _,
+        "vkDestroyInstance" | "vkDestroyDevice" => destroy as _,
+        "vkGetPhysicalDeviceProperties" => properties as _,
+        "vkGetPhysicalDeviceProperties2" => properties2 as _,
+        "vkGetPhysicalDeviceFeatures2" => features2 as _,
+        "vkEnumerateDeviceExtensionProperties" => extensions as _,
+        "vkCreateShaderModule" => create_module as _,
+        "vkCreateShadersEXT" => create_objects as _,
+        "vkGetShaderBinaryDataEXT" => get_binary as _,
+        "vkCreatePipelineCache" => create_cache as _,
+        "vkGetPipelineCacheData" => get_cache_data as _,
+        "vkGetShaderModuleIdentifierEXT" => identify_module as _,
+        "vkGetShaderModuleCreateInfoIdentifierEXT" => identify_code as _,
+        "vkCreateComputePipelines" => create_pipelines::<vk::ComputePipelineCreateInfo> as _,
+        "vkCreateGraphicsPipelines" => create_pipelines::<vk::GraphicsPipelineCreateInfo> as _,
+        "vkCreateRayTracingPipelines" => create_ray_tracing as _,
+        "vkCreateRayTracingPipelinesNV" => {
+            create_pipelines::<vk::RayTracingPipelineCreateInfoNV> as _
+        }
+        "vkCreateExecutionGraphPipelinesAMDX" => {
+            create_pipelines::<vk::ExecutionGraphPipelineCreateInfoAMDX> as _
+        }
+        name if name.starts_with("vkCmd") || name.starts_with("vkQueue") => other_command as _,
+        _ => null(),
+    }
+}
+
+/// `VkNegotiateLayerInterface`.
+#[repr(C)]
+pub struct Negotiation {
+    kind: u32,
+    next: Unused,
+    pub version: u32,
+    get_instance_proc_addr: Option<vk::PFN_vkGetInstanceProcAddr>,
+    others: [Unused; 2],
+}
+
+/// Offers the layer a version of the loader's interface.
+pub fn negotiate(version: u32) -> VkResult<Negotiation> {
+    unsafe extern "system" {
+        safe fn vkNegotiateLoaderLayerInterfaceVersion(offer: &mut Negotiation) -> vk::Result;
+    }
+    let mut offer = Negotiation {
+        kind: 1,
+        next: null(),
+        version,
+        get_instance_proc_addr: None,
+        others: [null(); 2],
+    };
+    vkNegotiateLoaderLayerInterfaceVersion(&mut offer).result_with_success(offer)
+}
+
+/// Calls `create` with a chain of the loader's link, which leads to the mock, and then `rest`.
+fn linked<T>(kind: vk::StructureType, rest: Unused, create: impl FnOnce(Unused) -> T) -> T {
+    #[repr(C)]
+    struct LayerCreateInfo(vk::StructureType, Unused, u32, *const [*const (); 3]);
+    let link = [null(), get_proc_addr as _, get_proc_addr as _];
+    let mut info = LayerCreateInfo(kind, rest, 0, &link);
+    let created = create((&raw mut info).cast());
+    assert!(info.3.is_null(), "the layer must advance the link");
+    created
+}
+
+/// An instance of the layer, above the mock.
+pub struct Stack {
+    pub instance: ash::Instance,
+    pub physical: vk::PhysicalDevice,
+}
+
+impl Stack {
+    pub fn new(mock: Mock, api_version: u32) -> Self {
+        MOCK.set(mock);
+        let get_instance_proc_addr = negotiate(2).unwrap().get_instance_proc_addr.unwrap();
+        let about = vk::ApplicationInfo::default().api_version(api_version);
+        let info = vk::InstanceCreateInfo::default().application_info(&about);
+        // SAFETY: the layer is called as the loader calls it.
+        let instance =
+            linked(vk::StructureType::LOADER_INSTANCE_CREATE_INFO, null_mut(), |p_next| unsafe {
+                let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
+                entry.create_instance(&vk::InstanceCreateInfo { p_next, ..info }, None).unwrap()
+            });
+        // A physical device has its instance's dispatch key.
+        Self { physical: vk::PhysicalDevice::from_raw(instance.handle().as_raw()), instance }
+    }
+
+    pub fn device(&self, info: vk::DeviceCreateInfo) -> VkResult<ash::Device> {
+        // SAFETY: the layer is called as the loader calls it.
+        linked(vk::StructureType::LOADER_DEVICE_CREATE_INFO, info.p_next, |p_next| unsafe {
+            self.instance.create_device(
+                self.physical,
+                &vk::DeviceCreateInfo { p_next, ..info },
+                None,
+            )
+        })
+    }
+}

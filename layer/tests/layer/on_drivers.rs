@@ -1,0 +1,282 @@
+//! Unchanged programs, under the system's loader, on the drivers that need no GPU.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
+use std::{env, fs};
+
+use subnormal_conformance::testing::{Driver, not_covered, validate};
+use subnormal_layer::{MANIFEST_FILE, NAME, library_file, manifest, variables};
+use subnormal_lowering::words_from_bytes;
+
+use crate::{Asks, shader};
+
+const VALIDATION: &str = "VK_LAYER_KHRONOS_validation";
+
+/// Pairs with subnormal operands or results, one that rounds up, and an ordinary one.
+const PAIRS: [[u32; 2]; 6] = [
+    [0x0000_0001, 0x0000_0002],
+    [0x0080_0001, 0x8080_0000],
+    [0x007F_FFFF, 0x3F7F_FFFF],
+    [0x1E3C_E508, 0x9E3C_E508],
+    [0x3F80_0000, 0x33C0_0000],
+    [0x3FC0_0000, 0x4000_0000],
+];
+
+/// Holds the layer's manifest and the C program.
+static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("layer");
+    fs::create_dir_all(&folder).unwrap();
+    let library = env::current_exe().unwrap().with_file_name(library_file());
+    fs::write(folder.join(MANIFEST_FILE), manifest(library.to_str().unwrap())).unwrap();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/layer/program.c");
+    let mut cc = Command::new("cc");
+    succeed(
+        cc.args(["-Wall", "-Werror", source, "-pthread", "-lvulkan", "-o"])
+            .arg(folder.join("program")),
+    );
+    folder
+});
+
+fn output(command: &mut Command) -> Output {
+    command.output().unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/test"))
+}
+
+/// The command's standard output.
+#[track_caller]
+fn succeed(command: &mut Command) -> String {
+    let ran = output(command);
+    let [out, err] = [&ran.stdout, &ran.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(ran.status.success(), "{command:?}: {}\n{out}{err}", ran.status);
+    out.into_owned()
+}
+
+/// Those of `drivers` that are installed.
+fn installed(drivers: &[Driver]) -> Vec<Driver> {
+    let (present, missing): (Vec<Driver>, _) =
+        drivers.iter().partition(|driver| driver.manifest().is_some());
+    missing.iter().for_each(|driver| not_covered(&format!("the layer on {driver:?}")));
+    present
+}
+
+/// The drivers that flush in a process of their own.
+fn flushing() -> Vec<Driver> {
+    let drivers = installed(&[Driver::CondaLavapipe, Driver::SwiftShader]);
+    assert!(!drivers.is_empty(), "no driver that flushes: run scripts/test");
+    drivers
+}
+
+/// A command that runs on `driver` under `layers`, of which the first is nearest to the program.
+fn under(program: impl AsRef<Path>, driver: Driver, layers: &[&str]) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command
+        .env("VK_ICD_FILENAMES", driver.manifest().expect("a driver: run scripts/test"))
+        .env("VK_ADD_LAYER_PATH", &*FOLDER)
+        .env("VK_INSTANCE_LAYERS", layers.join(":"));
+    command
+}
+
+/// One run of the C program.
+struct Run {
+    command: Command,
+    _shader: tempfile::NamedTempFile,
+}
+
+impl Run {
+    fn new(driver: Driver, layers: &[&str], route: &str, minor: u32, asks: Asks) -> Self {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, bytemuck::cast_slice(&shader(asks))).unwrap();
+        let mut command = under(FOLDER.join("program"), driver, layers);
+        command.args([route, &minor.to_string()]).arg(file.path());
+        command.args(PAIRS.as_flattened().iter().map(|word| format!("{word:X}")));
+        Self { command, _shader: file }
+    }
+
+    fn plain(driver: Driver, layers: &[&str], asks: Asks) -> Self {
+        Self::new(driver, layers, "module", 2, asks)
+    }
+
+    fn set(mut self, variable: &str, value: impl AsRef<Path>) -> Self {
+        self.command.env(variable, value.as_ref());
+        self
+    }
+
+    /// The validation layer complains on standard output, so any complaint fails here.
+    #[track_caller]
+    fn results(mut self) -> Vec<u32> {
+        let text = succeed(&mut self.command);
+        let word = |line| u32::from_str_radix(line, 16).unwrap_or_else(|_| panic!("{text}"));
+        text.lines().map(word).collect()
+    }
+
+    /// Whether the program succeeded, and its standard error.
+    fn log(mut self) -> (bool, String) {
+        let ran = output(&mut self.command);
+        (ran.status.success(), String::from_utf8(ran.stderr).unwrap())
+    }
+}
+
+/// The host FPU's sums and products, with `treat` applied to operands and results.
+fn expected(treat: fn(f32) -> f32) -> Vec<u32> {
+    let pairs = PAIRS.map(|pair| pair.map(f32::from_bits).map(treat));
+    pairs.iter().flat_map(|[a, b]| [a + b, a * b]).map(|result| treat(result).to_bits()).collect()
+}
+
+fn exact() -> Vec<u32> {
+    expected(|value| value)
+}
+
+fn flushed() -> Vec<u32> {
+    expected(|value| if value.is_subnormal() { 0_f32.copysign(value) } else { value })
+}
+
+#[test]
+fn vulkaninfo_shows_the_three_controls_in_both_structures() {
+    for driver in installed(&[Driver::SystemLavapipe, Driver::CondaLavapipe]) {
+        let [bare, layered] =
+            [&[][..], &[NAME]].map(|layers| succeed(&mut under("vulkaninfo", driver, layers)));
+        let count = |text: &str, name: &str| {
+            text.lines().filter(|line| line.contains(name) && line.ends_with("= true")).count()
+        };
+        for control in ["DenormPreserveFloat32", "DenormFlushToZeroFloat32", "RTZFloat32"] {
+            assert_eq!([count(&bare, control), count(&layered, control)], [0, 2], "{driver:?}");
+        }
+        assert_eq!(count(&layered, "Float32AtomicAdd") + count(&layered, "Float32AtomicMinMax"), 0);
+        assert_eq!(count(&layered, "Float32Atomics"), count(&bare, "Float32Atomics"));
+        assert!(!layered.contains("VK_KHR_cooperative_matrix"));
+    }
+}
+
+#[test]
+fn a_preserving_shader_is_wrong_without_the_layer_and_exact_with_it() {
+    for driver in flushing() {
+        assert_ne!(Run::plain(driver, &[], Asks::Preserve).results(), exact(), "{driver:?}");
+        // This program never enables the extension, so before 1.2 the layer has to.
+        for minor in 0..=3 {
+            let run = Run::new(driver, &[NAME, VALIDATION], "module", minor, Asks::Preserve);
+            assert_eq!(run.results(), exact(), "{driver:?}, Vulkan 1.{minor}");
+        }
+    }
+}
+
+#[test]
+fn validation_objects_to_the_same_shader_without_the_layer() {
+    let mut run = Run::plain(Driver::SystemLavapipe, &[VALIDATION], Asks::Preserve);
+    assert!(succeed(&mut run.command).contains("DenormPreserve"));
+}
+
+#[test]
+fn chained_code_and_shader_objects_are_lowered() {
+    for driver in flushing() {
+        assert_ne!(Run::new(driver, &[], "chained", 3, Asks::Preserve).results(), exact());
+        let run = Run::new(driver, &[NAME, VALIDATION], "chained", 3, Asks::Preserve);
+        assert_eq!(run.results(), exact(), "{driver:?}");
+    }
+    for driver in installed(&[Driver::CondaLavapipe]) {
+        assert_ne!(Run::new(driver, &[], "object", 3, Asks::Preserve).results(), exact());
+        assert_eq!(Run::new(driver, &[NAME], "object", 3, Asks::Preserve).results(), exact());
+    }
+}
+
+#[test]
+fn flushing_and_rounding_toward_zero_are_supplied() {
+    /// Where `PAIRS` has 1 + 0.75 ulp.
+    const ROUNDED_SUM: usize = 8;
+    for driver in [flushing(), vec![Driver::SystemLavapipe]].concat() {
+        let run = |asks| Run::plain(driver, &[NAME, VALIDATION], asks);
+        assert_eq!(run(Asks::Flush).results(), flushed(), "{driver:?}");
+        assert_eq!(run(Asks::Nothing).results()[ROUNDED_SUM], 0x3F80_0001, "{driver:?}");
+        assert_eq!(run(Asks::RoundToZero).results()[ROUNDED_SUM], 0x3F80_0000, "{driver:?}");
+        let forced = run(Asks::Nothing).set(variables::ROUND, "zero");
+        assert_eq!(forced.results()[ROUNDED_SUM], 0x3F80_0000, "{driver:?}");
+        let undone = run(Asks::RoundToZero).set(variables::ROUND, "nearest");
+        assert_eq!(undone.results()[ROUNDED_SUM], 0x3F80_0001, "{driver:?}");
+    }
+}
+
+#[test]
+fn a_shader_that_asks_for_nothing_is_lowered_only_by_force() {
+    for driver in flushing() {
+        let run = || Run::new(driver, &[NAME, VALIDATION], "module", 0, Asks::Nothing);
+        assert_eq!(run().results(), Run::plain(driver, &[], Asks::Nothing).results());
+        assert_ne!(run().results(), exact());
+        for accuracy in ["vulkan", "exact"] {
+            let forced =
+                run().set(variables::DENORM, "preserve").set(variables::ACCURACY, accuracy);
+            assert_eq!(forced.results(), exact(), "{driver:?}");
+        }
+    }
+}
+
+#[test]
+fn modules_are_logged_and_dumped_only_on_request() {
+    let run = |asks| Run::plain(Driver::SystemLavapipe, &[NAME], asks);
+    assert_eq!(run(Asks::Preserve).log(), (true, String::new()));
+    assert!(run(Asks::Nothing).set(variables::LOG, "1").log().1.contains(": untouched"));
+
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("new");
+    let (_, log) = run(Asks::Preserve).set(variables::LOG, "1").set(variables::DUMP, &folder).log();
+    let name = log.split_once("module ").and_then(|(_, rest)| rest.split_once(": lowered"));
+    let read = |suffix| fs::read(folder.join(format!("{}.{suffix}", name.expect(&log).0))).unwrap();
+    assert_eq!(words_from_bytes(&read("spv")).unwrap(), shader(Asks::Preserve));
+    validate(&words_from_bytes(&read("lowered.spv")).unwrap()).unwrap();
+    assert_eq!(
+        serde_json::from_slice::<serde_json::Value>(&read("json")).unwrap()["changed"],
+        true
+    );
+}
+
+#[test]
+fn what_cannot_be_honoured_fails_with_its_reason() {
+    let run = |asks| Run::plain(Driver::SystemLavapipe, &[NAME], asks);
+    let (succeeded, log) = run(Asks::TooMuch).log();
+    assert!(!succeeded && log.contains("cannot lower OpAtomicFAddEXT"), "{log}");
+    assert!(log.contains("vkCreateShaderModule"), "{log}");
+
+    let (succeeded, log) = run(Asks::Nothing).set(variables::DENORM, "keep").log();
+    assert!(!succeeded && log.contains("SUBNORMAL_DENORM: unknown variant `keep`"), "{log}");
+}
+
+#[test]
+fn eight_threads_make_ten_thousand_modules_without_growth() {
+    let mut run = Run::new(Driver::SystemLavapipe, &[NAME], "stress", 2, Asks::Preserve);
+    // The allocator counts what each thread's cache holds as being in use.
+    run.command.env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+    let growth: i64 = succeed(&mut run.command).trim().parse().unwrap();
+    assert!(growth < 10_000, "the heap grew by {growth} bytes, more than one for each module");
+}
+
+/// The screen, as bytes of 32-bit pixels, after one frame of `vkcube`, and what the layer logged.
+fn cube(driver: Driver, layers: &[&str]) -> (Vec<u8>, String) {
+    const SIDE: usize = 256;
+    let folder = tempfile::tempdir().unwrap();
+    // With no background to repaint, the picture outlasts its window.
+    let server = format!("-screen 0 {SIDE}x{SIDE}x24 -fbdir . -background none -noreset");
+    let draw = format!("vkcube --c 1 --width {SIDE} --height {SIDE} && cp Xvfb_screen0 picture");
+    let mut command = under("xvfb-run", driver, layers);
+    command.current_dir(&folder).args([
+        "-a",
+        "-s",
+        &server,
+        "sh",
+        "-c",
+        &format!("exec 2>&1; {draw}"),
+    ]);
+    let log = succeed(command.env(variables::DENORM, "preserve").env(variables::LOG, "1"));
+    let mut file = fs::read(folder.path().join("picture")).unwrap();
+    (file.split_off(file.len() - 4 * SIDE * SIDE), log)
+}
+
+#[test]
+fn vkcube_draws_the_same_picture_with_every_shader_lowered() {
+    let (native, _) = cube(Driver::SystemLavapipe, &[]);
+    let (lowered, log) = cube(Driver::SystemLavapipe, &[NAME, VALIDATION]);
+    assert_eq!(log.matches(": lowered").count(), 2, "{log}");
+    assert!(!log.contains("Validation"), "{log}");
+
+    let colours: std::collections::HashSet<_> = native.chunks(4).collect();
+    assert!(colours.len() > 100, "the picture has only {} colours", colours.len());
+    let worst = native.iter().zip(&lowered).map(|(a, b)| a.abs_diff(*b)).max();
+    assert!(worst <= Some(1), "a channel differs by {worst:?}");
+}

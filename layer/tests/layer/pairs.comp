@@ -1,0 +1,19 @@
+#version 450
+#extension GL_EXT_spirv_intrinsics : require
+#extension GL_EXT_shader_atomic_float : enable
+
+#ifdef MODE
+spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [CAPABILITY], MODE, 32);
+#endif
+
+layout(binding = 0) buffer Numbers { float numbers[]; };
+
+void main() {
+    uint first = 2 * gl_GlobalInvocationID.x;
+    float a = numbers[first], b = numbers[first + 1];
+    numbers[first] = a + b;
+    numbers[first + 1] = a * b;
+#ifdef ATOMIC
+    atomicAdd(numbers[0], a);
+#endif
+}
