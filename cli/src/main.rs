@@ -1,9 +1,11 @@
 //! The `subnormal` command: arguments and printing. Each subcommand has a module.
 
 mod check;
+mod completions;
 mod files;
 mod lower;
 mod probe;
+mod run;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,10 @@ enum Command {
     Probe(probe::Args),
     /// Test each f32 instruction and mode on a Vulkan device, before and after lowering
     Check(check::Args),
+    /// Start a Vulkan program under the layer that supplies the float modes its driver lacks
+    Run(run::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
 }
 
 /// The exit status for bad usage or input. A command that finds a wrong result returns 1 itself.
@@ -35,6 +41,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Lower(args) => lower::run(args),
         Command::Probe(args) => probe::run(args),
         Command::Check(args) => check::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
