@@ -47,7 +47,8 @@ pub enum Tininess {
 /// assert_eq!(sum, F32::ONE.next_up());
 /// assert_eq!(env.take_flags(), Flags::INEXACT);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// Not `PartialEq`, whose `eq` would hide the comparison of that name from method calls.
+#[derive(Clone, Copy, Debug)]
 pub struct Env {
     /// Decides what IEEE 754 leaves open: NaN results, invalid conversions, the flags of flushing.
     pub arch: Arch,

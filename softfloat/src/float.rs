@@ -20,6 +20,7 @@ use crate::operations::{example, halves, kernels, pair};
 /// assert!(tiny > F32::ZERO);
 /// ```
 #[derive(Clone, Copy, Default)]
+#[cfg_attr(feature = "bytemuck", derive(bytemuck::Pod, bytemuck::Zeroable))]
 #[repr(transparent)]
 pub struct F32(u32);
 
