@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod cpu;
 mod files;
 mod lower;
 mod probe;
@@ -29,6 +30,14 @@ enum Command {
     Check(check::Args),
     /// Start a Vulkan program under the layer that supplies the float modes its driver lacks
     Run(run::Args),
+    /// Explain one operation, or turn lines of hex operands into TestFloat lines
+    Eval(cpu::eval::Args),
+    /// Write hard test cases as TestFloat lines
+    Gen(cpu::generate::Args),
+    /// Check the results and flags on TestFloat lines
+    Verify(cpu::verify::Args),
+    /// Test this build exhaustively against the host FPU
+    Sweep(cpu::sweep::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -43,12 +52,18 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
         Command::Completions(args) => completions::run(args),
+        Command::Eval(args) => cpu::eval::run(args),
+        Command::Gen(args) => cpu::generate::run(args),
+        Command::Verify(args) => cpu::verify::run(args),
+        Command::Sweep(args) => cpu::sweep::run(args),
     }
 }
 
 fn main() -> ExitCode {
-    run(Cli::parse().command).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(BAD_INPUT)
-    })
+    run(Cli::parse_from(cpu::respell(std::env::args_os().collect())).command).unwrap_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::from(BAD_INPUT)
+        },
+    )
 }

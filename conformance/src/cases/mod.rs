@@ -47,6 +47,11 @@ impl Cases {
         self.combinations * Self::EDGE_PERIOD
     }
 
+    /// How many cases make a fair test: every combination of edges, and at least 100,000.
+    pub fn default_count(&self) -> u64 {
+        self.edge_span().max(100_000)
+    }
+
     /// The next `count` cases, as a column of words for each operand. It suits operands of at
     /// most 32 bits.
     pub fn columns(&mut self, count: usize) -> [Vec<u32>; 3] {

@@ -17,6 +17,8 @@
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use subnormal::{Arch, Env, Rounding};
+
 use crate::operation::{Operands, Operation, Outcome};
 
 /// The rounding modes of the FPU, numbered as in MXCSR.
@@ -77,6 +79,20 @@ impl Fpu {
         #[cfg(not(target_arch = "x86_64"))]
         let kernels = Some(operation).and(None);
         kernels.map(|(scalar, packed)| Self { mxcsr: mode.mxcsr(), scalar, packed })
+    }
+
+    /// The instruction that `env` models, if it is an x86 environment that the FPU has.
+    pub fn for_env(operation: Operation, env: Env) -> Option<Self> {
+        let Env { arch, tininess, flush_inputs, flush_outputs, .. } = env;
+        (arch == Arch::X86 && tininess == arch.tininess()).then_some(())?;
+        let round = match env.rounding {
+            Rounding::NearestEven => Round::NearestEven,
+            Rounding::Down => Round::Down,
+            Rounding::Up => Round::Up,
+            Rounding::TowardZero => Round::TowardZero,
+            Rounding::NearestAway | Rounding::Odd => return None,
+        };
+        Self::new(operation, Mode { round, flush_inputs, flush_outputs })
     }
 
     /// The result and flags of one case.

@@ -183,6 +183,7 @@ pub(super) fn kernels(operation: Operation) -> Option<(Scalar, Option<Packed>)> 
         EqSignaling => predicate!("vcmpeq_os"),
         LtQuiet => predicate!("vcmplt_oq"),
         LeQuiet => predicate!("vcmple_oq"),
+        Unordered => predicate!("vcmpunord"),
         CompareQuiet => (order!("vucomiss"), None),
         CompareSignaling => (order!("vcomiss"), None),
         ToI32 => (scalar!("vcvtss2si eax, xmm0"), packed!("vcvtps2dq ymm0, ymm0")),

@@ -1,0 +1,159 @@
+//! What the environment decides: flushing, NaNs, rounding to a format, and flags.
+
+use subnormal::{Arch, Env, Rounding, Tininess};
+
+use super::exact::Exact;
+use crate::operation::{Format, Operands, Operation, flag};
+
+/// One operation in progress.
+pub(super) struct Case {
+    pub env: Env,
+    /// After any flushing.
+    pub operands: Operands,
+    operation: Operation,
+    /// The formats of the floating-point operands and result. binary32 stands in for other types.
+    from: Format,
+    to: Format,
+    /// How many of the operands are floating-point numbers. They come first.
+    floats: usize,
+    has_subnormal: bool,
+    flags: u8,
+}
+
+impl Case {
+    pub fn new(operation: Operation, env: Env, mut operands: Operands) -> Self {
+        use Operation::*;
+        let [from, to] = [operation.operands()[0], operation.results()[0]]
+            .map(|ty| ty.format().unwrap_or(Format::F32));
+        let floats = operation.operands().iter().filter(|ty| ty.format().is_some()).count();
+        // These work on bit patterns, and no architecture flushes binary16 in a conversion.
+        let raw = matches!(operation, Neg | Abs | CopySign | Classify | TotalOrder)
+            || matches!(operation, NextUp | NextDown | FromF16);
+        let mut has_subnormal = false;
+        for operand in &mut operands[..floats] {
+            if !raw && from.exponent(*operand) == 0 && from.fraction(*operand) != 0 {
+                has_subnormal = true;
+                *operand &= if env.flush_inputs { from.sign() } else { u64::MAX };
+            }
+        }
+        Self { env, operands, operation, from, to, floats, has_subnormal, flags: 0 }
+    }
+
+    /// All the flags raised.
+    pub fn finish(self) -> u8 {
+        let denormal = match self.env.arch {
+            _ if !self.has_subnormal => false,
+            Arch::Arm | Arch::ArmDefaultNan => self.env.flush_inputs,
+            Arch::X86 => {
+                let rounds_to_integer = self.operation.converts_to_integer()
+                    || matches!(self.operation, Operation::RoundToInt | Operation::RoundToIntExact);
+                let preempted = self.flags & (flag::INVALID | flag::DIVIDE_BY_ZERO) != 0;
+                !(self.env.flush_inputs || rounds_to_integer || preempted || self.has_nan())
+            }
+            Arch::RiscV | Arch::Wasm => false,
+        };
+        self.flags | (u8::from(denormal) * flag::DENORMAL)
+    }
+
+    /// Raises `flags` and passes `result` through.
+    pub fn raise(&mut self, flags: u8, result: u64) -> u64 {
+        self.flags |= flags;
+        result
+    }
+
+    fn is_signaling(&self, bits: u64) -> bool {
+        self.from.is_nan(bits) && bits & self.from.quiet_bit() == 0
+    }
+
+    pub fn has_nan(&self) -> bool {
+        self.operands[..self.floats].iter().any(|&bits| self.from.is_nan(bits))
+    }
+
+    pub fn has_signaling_nan(&self) -> bool {
+        self.operands[..self.floats].iter().any(|&bits| self.is_signaling(bits))
+    }
+
+    /// The invalid flag if an operand is a signalling NaN.
+    pub fn signal(&self) -> u8 {
+        u8::from(self.has_signaling_nan()) * flag::INVALID
+    }
+
+    fn sign(&self, negative: bool) -> u64 {
+        u64::from(negative) * self.to.sign()
+    }
+
+    fn default_nan(&self) -> u64 {
+        self.sign(self.env.arch == Arch::X86) | self.to.infinity() | self.to.quiet_bit()
+    }
+
+    /// The result of an invalid operation.
+    pub fn invalid(&mut self) -> u64 {
+        self.raise(flag::INVALID, self.default_nan())
+    }
+
+    /// The result of an operation with a NaN operand.
+    pub fn nan(&mut self) -> u64 {
+        let (from, to) = (self.from, self.to);
+        let mut operands = self.operands;
+        let operands = &mut operands[..self.floats];
+        if self.env.arch == Arch::Arm && self.operation == Operation::MulAdd {
+            operands.rotate_right(1);
+        }
+        let first = operands.iter().find(|&&bits| from.is_nan(bits));
+        let chosen = match self.env.arch {
+            Arch::X86 => first,
+            Arch::Arm => operands.iter().find(|&&bits| self.is_signaling(bits)).or(first),
+            Arch::ArmDefaultNan | Arch::RiscV | Arch::Wasm => None,
+        };
+        let nan = chosen.map_or(self.default_nan(), |&bits| {
+            let payload = bits << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
+            self.sign(bits & from.sign() != 0) | to.infinity() | to.quiet_bit() | payload
+        });
+        self.raise(self.signal(), nan)
+    }
+
+    /// The operand, which is no NaN, in the result's format.
+    pub fn convert(&mut self) -> u64 {
+        let [bits, ..] = self.operands;
+        let number = Exact::decode(self.from, bits);
+        if bits & !self.from.sign() == self.from.infinity() {
+            return self.sign(number.negative) | self.to.infinity();
+        }
+        self.round(number)
+    }
+
+    /// `number` in the result's format.
+    pub fn round(&mut self, number: Exact) -> u64 {
+        let (to, Env { rounding, arch, .. }) = (self.to, self.env);
+        let sign = self.sign(number.negative);
+        if number.is_zero() {
+            return sign;
+        }
+        let (min_exponent, fraction_bits) = (1 - to.bias(), to.fraction_bits as i32);
+        let (unbounded, _) = number.round(number.log2() - fraction_bits, rounding);
+        if unbounded.log2() > to.bias() {
+            let to_infinity = match rounding {
+                Rounding::NearestEven | Rounding::NearestAway => true,
+                Rounding::TowardZero | Rounding::Odd => false,
+                Rounding::Down => number.negative,
+                Rounding::Up => !number.negative,
+            };
+            let magnitude = to.infinity() - u64::from(!to_infinity);
+            return self.raise(flag::OVERFLOW | flag::INEXACT, sign | magnitude);
+        }
+        let tiny = match self.env.tininess {
+            Tininess::BeforeRounding => number.log2() < min_exponent,
+            Tininess::AfterRounding => unbounded.log2() < min_exponent,
+        };
+        // Widening a bfloat16 only moves bits, so it has no result to flush.
+        if tiny && self.env.flush_outputs && to != Format::F16 && self.from != Format::BF16 {
+            let arm = matches!(arch, Arch::Arm | Arch::ArmDefaultNan);
+            return self.raise(flag::UNDERFLOW | (u8::from(!arm) * flag::INEXACT), sign);
+        }
+        let exponent = number.log2().max(min_exponent);
+        let (rounded, inexact) = number.round(exponent - fraction_bits, rounding);
+        let flags = u8::from(inexact) * (flag::INEXACT | (u8::from(tiny) * flag::UNDERFLOW));
+        let binades = (exponent - min_exponent) as u64;
+        self.raise(flags, sign | (binades * to.min_normal() + rounded.significand as u64))
+    }
+}

@@ -1,0 +1,85 @@
+//! Exhaustive runs against the host FPU, or the exact reference where the FPU has no answer.
+//!
+//! A sweep is a list of [`Job`]s. Each tests one [`Subject`] on one [`Space`] of cases.
+//!
+//! ```
+//! use subnormal::{Arch, Env};
+//! use subnormal_conformance::operation::Operation;
+//! use subnormal_conformance::sweep::{Job, Shard, Space, Subject, Sweep};
+//!
+//! let job = Job::new(Operation::FromF16, Env::new(Arch::X86), &Subject::SCALAR, Space::All);
+//! let mut sweep = Sweep::new(Vec::from_iter(job), Shard::WHOLE);
+//! while sweep.step().is_some() {}
+//! let tally = &sweep.results().jobs[0].tally;
+//! assert_eq!((tally.cases(), tally.wrong), (1 << 16, 0));
+//! ```
+
+mod job;
+mod results;
+mod space;
+mod subject;
+
+use std::time::Instant;
+
+pub use job::Job;
+pub use results::{Error, Example, Key, MAX_EXAMPLES, Merger, Record, Results, Shard, Tally};
+pub use space::{BLOCK, Space};
+pub use subject::{Kernel, Subject};
+
+/// One shard of some jobs, run a short step at a time so that it can be saved in between.
+pub struct Sweep {
+    jobs: Vec<Job>,
+    results: Results,
+}
+
+impl Sweep {
+    /// The blocks that each thread checks in one step: well under a second's work.
+    const STEP: u64 = 2048;
+
+    /// A sweep that has not started.
+    pub fn new(jobs: Vec<Job>, shard: Shard) -> Self {
+        let record = |job: &Job| Record {
+            key: job.key(),
+            oracle: job.oracle().into(),
+            tally: Tally::default(),
+            seconds: 0.0,
+        };
+        let (version, release) = (Results::VERSION, env!("CARGO_PKG_VERSION").into());
+        let results = Results { version, release, shard, jobs: jobs.iter().map(record).collect() };
+        Self { jobs, results }
+    }
+
+    /// Carries on from the saved results of the same sweep.
+    pub fn resume(&mut self, saved: Results) -> Result<(), Error> {
+        self.results.check_same_sweep(&saved)?;
+        if saved.shard != self.results.shard {
+            return Err(Error::Different("another shard"));
+        }
+        self.results = saved;
+        Ok(())
+    }
+
+    /// What has been found so far.
+    pub fn results(&self) -> &Results {
+        &self.results
+    }
+
+    /// Checks some more blocks on rayon's threads. Returns the index of their job, or `None` if
+    /// the sweep is finished.
+    pub fn step(&mut self) -> Option<usize> {
+        let Results { shard, jobs: records, .. } = &mut self.results;
+        let rest = |record: &Record| {
+            let range = shard.range(record.key.blocks);
+            range.start + record.tally.done..range.end
+        };
+        let index = records.iter().position(|record| !rest(record).is_empty())?;
+        let (job, record) = (&self.jobs[index], &mut records[index]);
+        let mut positions = rest(record);
+        let most = Self::STEP * rayon::current_num_threads() as u64;
+        positions.end = positions.end.min(positions.start + most);
+        let start = Instant::now();
+        let tally = job.check(positions);
+        record.absorb(job.oracle(), tally, start.elapsed().as_secs_f64());
+        Some(index)
+    }
+}

@@ -1,0 +1,247 @@
+//! Berkeley TestFloat's line format: the operands, the result and the flags, in hex.
+//!
+//! ```
+//! use subnormal::{Arch, Env};
+//! use subnormal_conformance::{operation::Operation, testfloat::Function};
+//!
+//! let mut lines = Vec::new();
+//! Function::new(Operation::Add, Env::new(Arch::X86))
+//!     .complete("3f800000 0xbfc00000".as_bytes(), &mut lines)?;
+//! assert_eq!(lines, b"3F800000 BFC00000 BF000000 00\n");
+//! # Ok::<(), subnormal_conformance::testfloat::Error>(())
+//! ```
+
+mod hex;
+mod read;
+mod value;
+mod write;
+
+use std::io::{self, Read, Write};
+use std::ops::ControlFlow;
+
+pub use read::MAX_LINE;
+use read::{Reader, Row};
+use subnormal::Env;
+pub use value::{BadOperand, Value};
+use write::Writer;
+
+use crate::operation::{Operands, Operation, Outcome, Type, flag};
+
+/// The type of a line's last field.
+const FLAGS: Type = Type::Unsigned(8);
+
+/// Why a stream of lines could not be processed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A line is malformed.
+    #[error("line {number}: {fault}")]
+    Line {
+        /// Counted from 1.
+        number: u64,
+        /// What is wrong with it.
+        fault: Fault,
+    },
+    /// The input has no cases.
+    #[error("the input has no cases")]
+    Empty,
+    /// Reading failed.
+    #[error("cannot read the input")]
+    Read(#[source] io::Error),
+    /// Writing failed.
+    #[error("cannot write the output")]
+    Write(#[source] io::Error),
+}
+
+/// What is wrong with a line.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Fault {
+    /// It has too few or too many fields.
+    #[error("expected {expected} hex fields, found {found}")]
+    Count {
+        /// How many the operation has.
+        expected: usize,
+        /// How many the line has.
+        found: usize,
+    },
+    /// This field is not a hex number.
+    #[error("`{0}` is not a hex number")]
+    NotHex(String),
+    /// This field is too long for a type of this many bits.
+    #[error("`{0}` is too long for a {1}-bit field")]
+    TooWide(String, u32),
+    /// It holds NUL bytes.
+    #[error("found NUL bytes, as in UTF-16 or a binary file; save it as UTF-8 text")]
+    NotUtf8,
+    /// It is longer than [`MAX_LINE`].
+    #[error("longer than {MAX_LINE} bytes")]
+    TooLong,
+}
+
+/// The differences that [`Function::verify`] lets pass.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tolerance {
+    /// Any quiet NaN may stand for another.
+    pub nans: bool,
+    /// An invalid conversion may give any integer.
+    pub invalid_integers: bool,
+    /// Flags are not compared.
+    pub flags: bool,
+}
+
+/// A line whose result or flags are wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mismatch {
+    /// The line's number, from 1.
+    pub line: u64,
+    /// Its operands.
+    pub operands: Operands,
+    /// What it says.
+    pub found: Outcome,
+    /// What it should say.
+    pub expected: Outcome,
+}
+
+/// An operation in an environment, as TestFloat's tools see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Function {
+    /// The operation.
+    pub operation: Operation,
+    /// The architecture and modes.
+    pub env: Env,
+    /// Whether rounding to an integer raises inexact, as with TestFloat's `-exact`.
+    pub exact: bool,
+    /// Whether the flags include 0x20 for a denormal operand, which TestFloat lacks.
+    pub denormal_flag: bool,
+}
+
+impl Function {
+    /// With TestFloat's defaults.
+    pub fn new(operation: Operation, env: Env) -> Self {
+        Self { operation, env, exact: false, denormal_flag: false }
+    }
+
+    /// The result and flags of one case.
+    pub fn eval(&self, operands: Operands) -> Outcome {
+        self.each(&[operands])[0]
+    }
+
+    fn each(&self, cases: &[Operands]) -> Vec<Outcome> {
+        let operation = match self.operation {
+            Operation::RoundToInt if self.exact => Operation::RoundToIntExact,
+            other => other,
+        };
+        let mut hidden = if self.denormal_flag { 0 } else { flag::DENORMAL };
+        if !self.exact && operation.converts_to_integer() {
+            hidden |= flag::INEXACT;
+        }
+        let mut outcomes = vec![Outcome::default(); cases.len()];
+        operation.each(self.env, cases, &mut outcomes);
+        outcomes.iter_mut().for_each(|outcome| outcome.flags &= !hidden);
+        outcomes
+    }
+
+    /// Writes a line for each case.
+    pub fn generate(
+        &self,
+        mut cases: impl Iterator<Item = Operands>,
+        output: impl Write,
+    ) -> Result<(), Error> {
+        const BLOCK: usize = 1024;
+        let mut writer = Writer::new(output, self.operation);
+        loop {
+            let block: Vec<_> = cases.by_ref().take(BLOCK).collect();
+            if block.is_empty() {
+                return Ok(());
+            }
+            writer.lines(&block, &self.each(&block))?;
+        }
+    }
+
+    /// Completes lines of operands with their results and flags.
+    ///
+    /// Every line before a bad one is answered, and answers are flushed before waiting for more
+    /// input, so another program can hold a dialogue with it.
+    pub fn complete(&self, input: impl Read, output: impl Write) -> Result<(), Error> {
+        let mut writer = Writer::new(output, self.operation);
+        self.read(input, &[], |_, cases, outcomes| {
+            writer.lines(cases, outcomes).map(ControlFlow::Continue)
+        })
+    }
+
+    /// Checks whole lines, and hands each wrong one to `report`, which may stop the check.
+    /// Returns the number of cases checked.
+    pub fn verify(
+        &self,
+        input: impl Read,
+        tolerance: Tolerance,
+        mut report: impl FnMut(Mismatch) -> ControlFlow<()>,
+    ) -> Result<u64, Error> {
+        let (arity, results) = (self.operation.operands().len(), self.operation.results());
+        let mut checked = 0;
+        self.read(input, &[results, &[FLAGS]].concat(), |rows, cases, outcomes| {
+            let mut lines = rows.iter().zip(cases).zip(outcomes);
+            Ok(lines.try_for_each(|((&Row { line, ref fields }, &operands), &expected)| {
+                checked += 1;
+                let (first, flags) = (fields[arity], fields[arity + results.len()] as u8);
+                let bits = if results.len() == 2 { first << 32 | fields[arity + 1] } else { first };
+                let found = Outcome { bits, flags };
+                if found == expected || tolerance.accepts(self.operation, found, expected) {
+                    return ControlFlow::Continue(());
+                }
+                report(Mismatch { line, operands, found, expected })
+            }))
+        })?;
+        Ok(checked)
+    }
+
+    /// Reads lines of operands and `more` fields, and passes on each block with its outcomes.
+    fn read(
+        &self,
+        input: impl Read,
+        more: &[Type],
+        mut block: impl FnMut(&[Row], &[Operands], &[Outcome]) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let types = self.operation.operands();
+        let masks = [0, 1, 2].map(|i| types.get(i).map_or(0, |ty| ty.mask()));
+        let mut reader = Reader::new(input, [types, more].concat());
+        let (mut rows, mut empty) = (Vec::new(), true);
+        while reader.fill()? {
+            let parsed = reader.rows(&mut rows);
+            let operands = |row: &Row| std::array::from_fn(|i| row.fields[i] & masks[i]);
+            let cases: Vec<_> = rows.iter().map(operands).collect();
+            empty &= cases.is_empty();
+            if block(&rows, &cases, &self.each(&cases))?.is_break() {
+                break;
+            }
+            parsed?;
+        }
+        if empty { Err(Error::Empty) } else { Ok(()) }
+    }
+}
+
+impl Tolerance {
+    /// Whether `found` is near enough to `expected`.
+    pub fn accepts(self, operation: Operation, found: Outcome, expected: Outcome) -> bool {
+        let any_integer = self.invalid_integers
+            && operation.converts_to_integer()
+            && expected.flags & flag::INVALID != 0;
+        let alike = |(found, expected): (Value, Value)| {
+            found == expected || (self.nans && found.is_quiet_nan() && expected.is_quiet_nan())
+        };
+        let [ours, theirs] = [found, expected].map(|side| Value::results(operation, side.bits));
+        (self.flags || found.flags == expected.flags)
+            && (any_integer || ours.zip(theirs).all(alike))
+    }
+}
+
+/// The operands as they stand on a line.
+pub fn operands_text(operation: Operation, operands: Operands) -> String {
+    let fields: Vec<_> = Value::operands(operation, operands).map(Value::hex).collect();
+    fields.join(" ")
+}
+
+/// The result and flags as they stand on a line.
+pub fn outcome_text(operation: Operation, outcome: Outcome) -> String {
+    let fields: Vec<_> = Value::results(operation, outcome.bits).map(Value::hex).collect();
+    format!("{} {:02X}", fields.join(" "), outcome.flags)
+}

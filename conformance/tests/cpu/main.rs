@@ -1,0 +1,54 @@
+//! The `subnormal` crate against every oracle, and the tools that test other implementations.
+
+mod batch;
+mod faults;
+#[cfg(target_arch = "x86_64")]
+mod fpu;
+mod lines;
+mod peers;
+mod qemu;
+mod reference;
+mod sweep;
+mod text;
+
+use subnormal::Env;
+use subnormal_conformance::cases::Cases;
+use subnormal_conformance::operation::{Operands, Operation, Outcome};
+use subnormal_conformance::testfloat::{operands_text, outcome_text};
+use subnormal_conformance::{environment, reference as exact};
+
+/// Cases that differ from one environment to the next, and start with the edges.
+fn cases(operation: Operation, env: Env, count: usize) -> Vec<Operands> {
+    let options = environment::options(env);
+    let seed = options.bytes().fold(0_u64, |seed, byte| seed.wrapping_mul(31) ^ u64::from(byte));
+    Cases::new(operation, seed).take(count).collect()
+}
+
+/// Enough cases to hold every combination of edges.
+fn cases_with_all_edges(operation: Operation, env: Env) -> Vec<Operands> {
+    cases(operation, env, (Cases::new(operation, 0).edge_span() as usize).max(20_000))
+}
+
+#[track_caller]
+fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: [Outcome; 2]) {
+    let [found, expected] = outcomes;
+    assert!(
+        found == expected,
+        "{who} gave {}, expected {}: subnormal eval {} {} {}",
+        outcome_text(op, found),
+        outcome_text(op, expected),
+        op.name(),
+        environment::options(env),
+        operands_text(op, case),
+    );
+}
+
+/// Holds both the crate and the exact reference to what real instructions gave.
+#[track_caller]
+fn assert_both_match(op: Operation, env: Env, cases: &[Operands], expected: &[Outcome]) {
+    assert_eq!(cases.len(), expected.len());
+    for (&case, &expected) in cases.iter().zip(expected) {
+        assert_outcome("the reference", op, env, case, [exact::eval(op, env, case), expected]);
+        assert_outcome("Env", op, env, case, [op.eval(env, case), expected]);
+    }
+}

@@ -1,0 +1,133 @@
+//! A slice of every sweep, and the sweep's own bookkeeping.
+
+use subnormal::{Arch, Env};
+use subnormal_conformance::environment::ROUNDINGS;
+use subnormal_conformance::operation::{Operation, flag};
+use subnormal_conformance::sweep::{
+    BLOCK, Error, Job, Kernel, Merger, Results, Shard, Space, Subject, Sweep,
+};
+
+fn finish(mut sweep: Sweep) -> Results {
+    while sweep.step().is_some() {}
+    sweep.results().clone()
+}
+
+fn halves(subject: &Subject, shard: &str) -> Sweep {
+    let job = |operation| Job::new(operation, Env::new(Arch::X86), subject, Space::All).unwrap();
+    Sweep::new([Operation::FromF16, Operation::FromI16].map(job).into(), shard.parse().unwrap())
+}
+
+/// Wrong in its result for one input, and in its flags for another.
+const FAULTY_SCALAR: Subject = Subject {
+    kernel: |operation, env| {
+        Some(Kernel::Cases(Box::new(move |cases, outcomes| {
+            for (&case, outcome) in cases.iter().zip(outcomes) {
+                *outcome = operation.eval(env, case);
+                outcome.bits ^= u64::from(case[0] == 0x3C00);
+                outcome.flags |= u8::from(case[0] == 0xC000) * flag::OVERFLOW;
+            }
+        })))
+    },
+    ..Subject::SCALAR
+};
+
+const FAULTY_BATCH: Subject = Subject {
+    kernel: |operation, env| {
+        Some(Kernel::Words(Box::new(move |columns, results| {
+            let each = columns[0].iter().zip(results).map(|(&operand, result)| {
+                let outcome = operation.eval(env, [operand.into(), 0, 0]);
+                *result = outcome.bits as u32 ^ u32::from(operand == 0x3C00);
+                outcome.flags | (u8::from(operand == 0xC000) * flag::OVERFLOW)
+            });
+            each.fold(0, |all, flags| all | flags)
+        })))
+    },
+    ..Subject::SCALAR
+};
+
+#[test]
+fn a_slice_of_every_sweep_is_right() {
+    for &operation in Operation::ALL {
+        for &space in Space::of(operation) {
+            let modes = if operation.rounds() { &ROUNDINGS[..] } else { &ROUNDINGS[..1] };
+            let envs = modes.iter().map(|&(_, rounding)| Env { rounding, ..Env::new(Arch::X86) });
+            let jobs = envs.flat_map(|env| {
+                Subject::ALL
+                    .iter()
+                    .filter_map(move |subject| Job::new(operation, env, subject, space))
+            });
+            let shard = format!("2/{}", space.blocks(operation) / 4).parse().unwrap();
+            let results = finish(Sweep::new(jobs.collect(), shard));
+            assert!(!results.jobs.is_empty());
+            for job in results.jobs {
+                assert_eq!((job.tally.done, job.tally.wrong), (4, 0), "{job:#?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn one_wrong_bit_or_flag_is_found_with_the_command_that_repeats_it() {
+    for subject in [&FAULTY_SCALAR, &FAULTY_BATCH] {
+        let results = finish(halves(subject, "1/1"));
+        assert_eq!(results.jobs.iter().map(|job| job.tally.wrong).collect::<Vec<_>>(), [2, 2]);
+        let examples = results.jobs[0].tally.examples.iter();
+        let mut seen: Vec<_> = examples.map(|e| [&e.command, &e.found, &e.expected]).collect();
+        seen.sort();
+        let command = "subnormal eval f16_to_f32 --arch x86 --round nearest";
+        assert_eq!(seen[0], [&format!("{command} 3C00"), "3F800001 00", "3F800000 00"]);
+        assert_eq!(seen[1], [&format!("{command} C000"), "C0000000 04", "C0000000 00"]);
+    }
+}
+
+#[test]
+fn shards_cover_each_case_once_and_a_missing_one_is_noticed() {
+    for count in [2, 3, 7, 20] {
+        let part = |index| finish(halves(&FAULTY_SCALAR, &format!("{index}/{count}")));
+        let mut merger = Merger::new(part(0));
+        for index in 1..count {
+            assert_eq!(merger.missing().next(), format!("{index}/{count}").parse().ok());
+            merger.add(part(index)).unwrap();
+        }
+        assert_eq!(merger.missing().count(), 0);
+        assert!(
+            merger.jobs().iter().all(|job| (job.tally.cases(), job.tally.wrong) == (1 << 16, 2))
+        );
+        assert!(matches!(merger.add(part(count)), Err(Error::Duplicate(_))));
+    }
+    for bad in ["1", "3/2", "0/0", "-1/2", "a/b", "1/2/3"] {
+        assert!(bad.parse::<Shard>().is_err(), "{bad}");
+    }
+}
+
+#[test]
+fn an_interrupted_sweep_resumes_where_it_stopped() {
+    let mut first = halves(&FAULTY_SCALAR, "1/1");
+    assert_eq!(first.step(), Some(0));
+    let saved = Results::from_json(&serde_json::to_string(first.results()).unwrap()).unwrap();
+    assert_eq!(Merger::new(saved.clone()).missing().count(), 1);
+
+    let mut second = halves(&FAULTY_SCALAR, "1/1");
+    second.resume(saved.clone()).unwrap();
+    assert_eq!((second.step(), second.step()), (Some(1), None));
+    for job in &second.results().jobs {
+        assert_eq!((job.tally.done as usize * BLOCK, job.tally.wrong), (1 << 16, 2));
+    }
+
+    assert!(matches!(
+        halves(&FAULTY_SCALAR, "1/2").resume(saved.clone()),
+        Err(Error::Different(_))
+    ));
+    let other = Subject { name: "other", ..Subject::SCALAR };
+    assert!(matches!(halves(&other, "1/1").resume(saved), Err(Error::Different(_))));
+}
+
+#[test]
+fn newer_and_damaged_results_are_refused() {
+    let text = serde_json::to_string(&finish(halves(&Subject::SCALAR, "1/1"))).unwrap();
+    assert!(Results::from_json(&format!("\u{FEFF}{text}\r\n")).is_ok());
+    assert!(matches!(Results::from_json(r#"{"version": 2}"#), Err(Error::Version(2))));
+    assert!(matches!(Results::from_json(&text[..text.len() / 2]), Err(Error::Malformed(_))));
+    let inflated = text.replace(r#""done":16"#, r#""done":17"#);
+    assert!(matches!(Results::from_json(&inflated), Err(Error::Damaged)));
+}
