@@ -1,12 +1,16 @@
 //! Host arithmetic under a shader's float modes: what `probe` and `check` expect of a device.
 
-use crate::host::{self, Fpu, Mode, Round};
+use subnormal::{Arch, Env, Rounding};
+use subnormal_lowering::Round;
+
+use crate::host::{self, Fpu};
 use crate::operation::{Operands, Operation};
+use crate::reference;
 
 /// The host's arithmetic in one mode.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Host {
-    pub round: Round,
+    pub round: Rounding,
     /// Whether subnormal operands and tiny results become zeros, as under x86's DAZ and FTZ.
     pub flush: bool,
 }
@@ -23,28 +27,31 @@ pub(crate) fn float(bits: u64) -> f32 {
 
 impl Host {
     /// Rounds in this way, and keeps subnormals.
-    pub const fn rounding(round: Round) -> Self {
+    pub const fn rounding(round: Rounding) -> Self {
         Self { round, flush: false }
     }
 
     /// Rounds as a shader can ask, and keeps subnormals.
-    pub const fn shader(round: subnormal_lowering::Round) -> Self {
+    pub const fn shader(round: Round) -> Self {
         Self::rounding(match round {
-            subnormal_lowering::Round::Nearest => Round::NearestEven,
-            subnormal_lowering::Round::Zero => Round::TowardZero,
+            Round::Nearest => Rounding::NearestEven,
+            Round::Zero => Rounding::TowardZero,
         })
     }
 
+    /// The FPU's result, or the exact reference's if this CPU has no such instruction.
     pub fn eval(self, operation: Operation, operands: Operands) -> u64 {
-        let mode = Mode { round: self.round, flush_inputs: self.flush, flush_outputs: self.flush };
+        let Self { round: rounding, flush } = self;
         // Changing the FPU's mode is slow, so the default mode goes through Rust's own arithmetic.
-        let plain = || host::nearest(operation, operands);
-        let switched = || Fpu::new(operation, mode).map(|fpu| fpu.eval(operands).bits);
-        (mode == Mode::default())
-            .then(plain)
-            .flatten()
-            .or_else(switched)
-            .expect("an x86-64 host with AVX, FMA and F16C")
+        let is_default = rounding == Rounding::NearestEven && !flush;
+        is_default.then(|| host::nearest(operation, operands)).flatten().unwrap_or_else(|| {
+            let env =
+                Env { rounding, flush_inputs: flush, flush_outputs: flush, ..Env::new(Arch::X86) };
+            match Fpu::for_env(operation, env) {
+                Some(fpu) => fpu.eval(operands).bits,
+                None => reference::eval(operation, env, operands).bits,
+            }
+        })
     }
 
     pub fn floats(self, operation: Operation, operands: [f32; 3]) -> f32 {
@@ -74,20 +81,5 @@ impl Host {
     /// Rounds a double.
     pub fn narrow(self, x: f64) -> f32 {
         float(self.eval(Operation::FromF64, [x.to_bits(), 0, 0]))
-    }
-
-    /// Rounds an integer. FPUs differ in which widths they convert, so this corrects the nearest.
-    pub fn integer(self, n: i128) -> f32 {
-        let nearest = n as f32;
-        let toward_negative = match self.round {
-            Round::NearestEven => return nearest,
-            Round::TowardZero => n > 0,
-            round => round == Round::Down,
-        };
-        match (nearest as i128).cmp(&n) {
-            std::cmp::Ordering::Greater if toward_negative => nearest.next_down(),
-            std::cmp::Ordering::Less if !toward_negative => nearest.next_up(),
-            _ => nearest,
-        }
     }
 }

@@ -5,11 +5,12 @@
 
 use std::ops::{Add, Div, Mul, Sub};
 
-use crate::arithmetic::Host;
-use crate::host::Round;
+use subnormal::Rounding;
 
-const DOWN: Host = Host::rounding(Round::Down);
-const UP: Host = Host::rounding(Round::Up);
+use crate::arithmetic::Host;
+
+const DOWN: Host = Host::rounding(Rounding::Down);
+const UP: Host = Host::rounding(Rounding::Up);
 
 /// The floats from `low` to `high`. With an infinite end, it stands for any result at all.
 #[derive(Clone, Copy, Debug)]

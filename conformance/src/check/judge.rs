@@ -57,9 +57,7 @@ impl Trial<'_> {
         }
         let alike = tally.examples.iter().filter(|example| example.allowed == allowed).count();
         if (wrong || !allowed) && alike < EXAMPLES {
-            let hex = |ty: Type, bits: u64| {
-                format!("{bits:0digits$X}", digits = ty.width().div_ceil(4) as usize)
-            };
+            let hex = |ty: Type, bits: u64| format!("{bits:0digits$X}", digits = ty.digits());
             tally.examples.push(Example {
                 operands: instruction
                     .operands
@@ -148,4 +146,17 @@ pub(super) fn run(
         Err(reason) => Outcome::NotRun(reason.clone()),
     };
     Ok((tried, subjects.iter().map(outcome).collect()))
+}
+
+#[test]
+fn a_pass_that_changed_nothing_would_be_caught() {
+    let instruction = Instruction::named("OpFMul").unwrap()[0];
+    let rules = Rules { denorm: Some(Denorm::Preserve), round: None, signed_zero_inf_nan: false };
+    let subject = Subject { module: instruction.kernel(&[]), rules, is_native: false };
+    let (device, plan) =
+        (crate::testing::flushing_devices()[0], Plan { cases: 1000, ..Plan::default() });
+    let (_, outcomes) = run(device, &plan, instruction, Mode::ALL[0], vec![Ok(subject)]).unwrap();
+    assert!(
+        matches!(&outcomes[..], [Outcome::Results(tally)] if tally.wrong > 0 && tally.forbidden > 0)
+    );
 }

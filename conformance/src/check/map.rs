@@ -19,9 +19,8 @@ fn band(ty: Type, bits: u64) -> usize {
             (format.exponent(bits) as usize, format.exponent(format.infinity()) as usize)
         }
         None => {
-            let is_negative = matches!(ty, Type::Signed(width) if bits >> (width - 1) == 1);
-            let magnitude = if is_negative { bits.wrapping_neg() & ty.mask() } else { bits };
-            ((u64::BITS - magnitude.leading_zeros()) as usize, ty.width() as usize + 1)
+            let magnitude = ty.integer(bits).unsigned_abs();
+            ((u128::BITS - magnitude.leading_zeros()) as usize, ty.width() as usize + 1)
         }
     };
     level.checked_sub(1).map_or(0, |above| 1 + above * (BANDS - 2) / (top - 1))

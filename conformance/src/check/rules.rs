@@ -2,12 +2,12 @@
 //!
 //! The source is "Precision and Operation of SPIR-V Instructions" in Vulkan's SPIR-V appendix.
 
+use subnormal::Rounding;
 use subnormal_lowering::{Denorm, Round};
 
 use super::instruction::{F, Instruction, P, Precision, Z};
 use super::interval::Interval;
 use crate::arithmetic::{Host, float};
-use crate::host;
 use crate::operation::{Format, Operands, Type};
 
 /// The float modes in force. The denorm mode and the specials are those of 32 bits.
@@ -39,7 +39,7 @@ pub(super) fn meets_subnormals(
     operands: Operands,
     round: Round,
 ) -> bool {
-    let result = instruction.expected(Host::rounding(host::Round::TowardZero), operands);
+    let result = instruction.expected(Host::rounding(Rounding::TowardZero), operands);
     let flushed = Host { flush: true, ..Host::shader(round) };
     instruction.operands.iter().zip(operands).any(|(&ty, bits)| is(ty, bits, SUBNORMAL))
         || is(instruction.result, result, SUBNORMAL)
@@ -87,7 +87,7 @@ impl Rules {
 
     fn allow_as_read(self, instruction: &Instruction, operands: Operands, got: u64) -> bool {
         let result = instruction.result;
-        let [down, up] = [host::Round::Down, host::Round::Up]
+        let [down, up] = [Rounding::Down, Rounding::Up]
             .map(|round| instruction.expected(Host::rounding(round), operands));
         let is_strict = self.signed_zero_inf_nan && instruction.lists & Z != 0;
         let typed = || instruction.operands.iter().copied().zip(operands);

@@ -59,12 +59,8 @@ const fn convert(
 
 /// An integer to a float, rounded.
 macro_rules! from_integer {
-    ($name:literal, $opcode:ident, $cases:ident, $ty:ty) => {
-        convert($name, Op::$opcode, $cases, |h, [n, ..]| {
-            h.integer((n as $ty).into()).to_bits().into()
-        })
-        .on(0)
-        .with(Rounded)
+    ($name:literal, $opcode:ident, $cases:ident) => {
+        convert($name, Op::$opcode, $cases, |h, n| h.eval($cases, n)).on(0).with(Rounded)
     };
 }
 
@@ -162,12 +158,12 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     Instruction::new("UnpackHalf2x16/x", Custom(unpack::<0>), FromF16, Bits(|h, x| h.eval(FromF16, x))).on(P | F),
     Instruction::new("UnpackHalf2x16/y", Custom(unpack::<1>), FromF16, Bits(|h, x| h.eval(FromF16, x))).on(P | F),
 
-    from_integer!("OpConvertSToF/i16", ConvertSToF, FromI16, i16),
-    from_integer!("OpConvertUToF/u16", ConvertUToF, FromU16, u16),
-    from_integer!("OpConvertSToF/i32", ConvertSToF, FromI32, i32),
-    from_integer!("OpConvertUToF/u32", ConvertUToF, FromU32, u32),
-    from_integer!("OpConvertSToF/i64", ConvertSToF, FromI64, i64),
-    from_integer!("OpConvertUToF/u64", ConvertUToF, FromU64, u64),
+    from_integer!("OpConvertSToF/i16", ConvertSToF, FromI16),
+    from_integer!("OpConvertUToF/u16", ConvertUToF, FromU16),
+    from_integer!("OpConvertSToF/i32", ConvertSToF, FromI32),
+    from_integer!("OpConvertUToF/u32", ConvertUToF, FromU32),
+    from_integer!("OpConvertSToF/i64", ConvertSToF, FromI64),
+    from_integer!("OpConvertUToF/u64", ConvertUToF, FromU64),
     to_integer!("OpConvertFToS/i16", ConvertFToS, ToI16, i16),
     to_integer!("OpConvertFToU/u16", ConvertFToU, ToU16, u16),
     to_integer!("OpConvertFToS/i32", ConvertFToS, ToI32, i32),

@@ -1,12 +1,12 @@
 //! Runs a handful of expressions on hard cases, and sees which arithmetic explains the results.
 
 use rspirv::spirv::{ExecutionMode, GlslStd450Op, Op};
+use subnormal::Rounding;
 use subnormal_lowering::{Round, Target};
 
 use super::Behavior;
 use crate::arithmetic::{Host, float, flushed};
 use crate::cases::Cases;
-use crate::host;
 use crate::kernel::{GROUP, Kernel};
 use crate::operation::{Operation, Type};
 use crate::vulkan::{Device, Error};
@@ -212,8 +212,7 @@ impl<'a> Experiment<'a> {
         if claimed.round_zero {
             let sample = declaring([specials, Some(ExecutionMode::RoundingModeRTZ), None])?;
             let over = if target.signed_zero_inf_nan { Over::NotTiny } else { Over::Normal };
-            target.round_zero =
-                sample.follows(Host::rounding(host::Round::TowardZero), BASIC, over);
+            target.round_zero = sample.follows(Host::rounding(Rounding::TowardZero), BASIC, over);
         }
         let over = if target.signed_zero_inf_nan { Over::All } else { Over::Finite };
         for (works, mode, flush) in [
@@ -269,7 +268,7 @@ mod tests {
             found(Host::shader(Round::Zero), |_, _| {}),
             Behavior { rounding: Some(Round::Zero), ..ieee }
         );
-        assert_eq!(found(Host::rounding(host::Round::Up), |_, _| {}).rounding, None);
+        assert_eq!(found(Host::rounding(Rounding::Up), |_, _| {}).rounding, None);
         assert_eq!(
             found(nearest, |_, r| r[Fma as usize] = r[ProductPlusC as usize]),
             Behavior { fused_fma: false, ..ieee }
