@@ -12,26 +12,27 @@ const BIAS: i32 = F32.bias();
 const MAX_EXPONENT: i32 = 2 * BIAS;
 const ONE: u64 = F32.min_normal();
 
-/// One case for `operation`.
-pub(super) fn case(operation: Operation, rng: &mut Rng) -> Operands {
+/// One case for `operation`. The random number `style` picks among the kinds of case, by its
+/// remainders modulo 3, 4 and 5.
+pub(super) fn case(operation: Operation, style: u32, rng: &mut Rng) -> Operands {
     use Operation::*;
     let types = operation.operands();
-    if rng.one_in(5) {
+    if style.is_multiple_of(5) {
         return std::array::from_fn(|i| types.get(i).map_or(0, |&ty| any(ty, rng)));
     }
     let pair = |[a, b]: [u64; 2]| [a, b, 0];
     let single = match (operation, types[0], operation.results()[0]) {
-        (MulAdd, ..) => return fused(rng),
-        (Mul, ..) => return pair(factors(rng).map(|factor| factor.bits(rng))),
+        (MulAdd, ..) => return fused(style, rng),
+        (Mul, ..) => return pair(factors(style, rng).map(|factor| factor.bits(rng))),
         (Div, ..) => return pair(quotient(rng)),
         (Rem | Fmod, ..) => return pair(multiple(rng)),
         (Scalbn, ..) => return pair(scaling(rng)),
-        _ if types.len() == 2 => return pair(terms(rng)),
+        _ if types.len() == 2 => return pair(terms(style, rng)),
         (Sqrt, ..) => square(rng),
         (_, Type::F32, Type::F16) => narrowing(F32, Format::F16, rng),
         (_, Type::F32, Type::Bf16) => narrowing(F32, Format::BF16, rng),
         (_, Type::F64, _) => narrowing(Format::F64, F32, rng),
-        (_, Type::F32, result) if rng.below(4) > 0 => near_integer(result, rng),
+        (_, Type::F32, result) if style % 4 > 0 => near_integer(result, rng),
         (_, ty @ (Type::Signed(_) | Type::Unsigned(_)), result) => integer(ty, result, rng),
         (_, ty, _) => any(ty, rng),
     };
@@ -70,11 +71,9 @@ impl Value {
 
     /// Encodes it with a random sign, truncating it if it is subnormal.
     fn bits(self, rng: &mut Rng) -> u64 {
-        let magnitude = match self.exponent {
-            ..1 => self.significand.unbounded_shr(self.exponent.abs_diff(1)),
-            exponent => (exponent.min(MAX_EXPONENT) as u64 - 1) * ONE + self.significand,
-        };
-        (rng.bits(1) * F32.sign()) | magnitude
+        let field = self.exponent.clamp(1, MAX_EXPONENT) as u64 - 1;
+        let significand = self.significand.unbounded_shr(denormalisation(self.exponent));
+        (rng.bits(1) * F32.sign()) | (field * ONE + significand)
     }
 }
 
@@ -107,11 +106,11 @@ fn any(ty: Type, rng: &mut Rng) -> u64 {
 }
 
 /// Two terms that cancel, or whose sum is near a tie.
-fn terms(rng: &mut Rng) -> [u64; 2] {
+fn terms(style: u32, rng: &mut Rng) -> [u64; 2] {
     let a = Value::with_exponent(result_exponent(F32, rng), rng);
     let distance = rng.below(PRECISION as u32 + 4);
     let mut b = Value::with_exponent(a.exponent - distance as i32, rng);
-    match rng.below(4) {
+    match style % 4 {
         0 => b = a.nudge(rng),
         1 => b = Value { significand: a.significand ^ rng.bits(distance.min(FRACTION)), ..a },
         2 => {
@@ -140,10 +139,10 @@ fn split(product: i32, rng: &mut Rng) -> [i32; 2] {
 }
 
 /// Two factors whose product is hard to round.
-fn factors(rng: &mut Rng) -> [Value; 2] {
+fn factors(style: u32, rng: &mut Rng) -> [Value; 2] {
     let product = target(rng);
     let [mut a, mut b] = split(product.exponent, rng).map(|e| Value::with_exponent(e, rng));
-    match rng.below(3) {
+    match style % 3 {
         0 => {
             let wide = (product.significand << 32) / a.significand;
             b = Value::truncate(b.exponent, wide, 32).nudge(rng);
@@ -163,10 +162,10 @@ fn factors(rng: &mut Rng) -> [Value; 2] {
 }
 
 /// The operands of a fused multiply-add that cancels, or that a second rounding would spoil.
-fn fused(rng: &mut Rng) -> Operands {
-    let [mut a, mut b] = factors(rng);
+fn fused(style: u32, rng: &mut Rng) -> Operands {
+    let [mut a, mut b] = factors(style, rng);
     let product = a.times(b);
-    let c = match rng.below(4) {
+    let c = match style % 4 {
         0 => product.nudge(rng),
         1 => {
             // (1 + x)(1 - x) is so close to 1 that binary64 takes c plus it for a tie.

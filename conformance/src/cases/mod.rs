@@ -29,17 +29,20 @@ pub struct Cases {
     edges: Vec<Vec<u64>>,
     combinations: u64,
     index: u64,
+    style: u32,
 }
 
 impl Cases {
     /// One case in this many is a combination of edges.
     const EDGE_PERIOD: u64 = 4;
+    /// Cases of one kind come in runs this long, which spares the branch predictor.
+    const RUN: u64 = 16;
 
     /// The same seed always gives the same cases.
     pub fn new(operation: Operation, seed: u64) -> Self {
         let edges: Vec<_> = operation.operands().iter().map(|&ty| edges(ty)).collect();
         let combinations = edges.iter().map(|values| values.len() as u64).product();
-        Self { operation, rng: Rng::new(seed), edges, combinations, index: 0 }
+        Self { operation, rng: Rng::new(seed), edges, combinations, index: 0, style: 0 }
     }
 
     /// How many cases it takes to see every combination of edges.
@@ -79,10 +82,13 @@ impl Iterator for Cases {
     fn next(&mut self) -> Option<Operands> {
         let index = self.index;
         self.index += 1;
+        if index.is_multiple_of(Self::RUN) {
+            self.style = self.rng.below(3 * 4 * 5);
+        }
         Some(if index.is_multiple_of(Self::EDGE_PERIOD) && index < self.edge_span() {
             self.combination(index / Self::EDGE_PERIOD)
         } else {
-            aimed::case(self.operation, &mut self.rng)
+            aimed::case(self.operation, self.style, &mut self.rng)
         })
     }
 
