@@ -32,7 +32,7 @@ pub(super) fn case(operation: Operation, style: u32, rng: &mut Rng) -> Operands 
         (_, Type::F32, Type::F16) => narrowing(F32, Format::F16, rng),
         (_, Type::F32, Type::Bf16) => narrowing(F32, Format::BF16, rng),
         (_, Type::F64, _) => narrowing(Format::F64, F32, rng),
-        (_, Type::F32, result) if style % 4 > 0 => near_integer(result, rng),
+        (_, Type::F32, result) if !style.is_multiple_of(4) => near_integer(result, rng),
         (_, ty @ (Type::Signed(_) | Type::Unsigned(_)), result) => integer(ty, result, rng),
         (_, ty, _) => any(ty, rng),
     };

@@ -5,8 +5,7 @@ mod types;
 use std::ops::Neg;
 
 use subnormal::{Env, F32, Flags};
-pub use types::{Format, Type};
-pub(crate) use types::{FromBits, IntoBits};
+pub use types::{Format, FromBits, IntoBits, Type};
 
 /// The operands of one case as bit patterns. Those that an operation lacks are zero.
 pub type Operands = [u64; 3];
@@ -112,7 +111,6 @@ macro_rules! for_each_operation {
         }
     };
 }
-#[allow(unused_imports, reason = "the softfloat crate's own test includes this file alone")]
 pub(crate) use for_each_operation;
 
 /// IEEE 754's `totalOrder` predicate.

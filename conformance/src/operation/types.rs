@@ -146,24 +146,28 @@ impl Format {
 }
 
 /// A Rust type that the `subnormal` crate takes.
-pub(crate) trait FromBits {
+pub trait FromBits {
+    /// The value with this bit pattern.
     fn from_bits(bits: u64) -> Self;
 }
 
 /// A Rust type that the `subnormal` crate returns.
-pub(crate) trait IntoBits {
+pub trait IntoBits {
+    /// Its bit pattern, as in an outcome.
     fn into_bits(self) -> u64;
 }
 
 macro_rules! integers {
     ($($integer:ty as $unsigned:ty),*) => {$(
         impl FromBits for $integer {
+            #[inline]
             fn from_bits(bits: u64) -> Self {
                 bits as Self
             }
         }
 
         impl IntoBits for $integer {
+            #[inline]
             fn into_bits(self) -> u64 {
                 (self as $unsigned).into()
             }
@@ -174,30 +178,35 @@ macro_rules! integers {
 integers!(i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
 
 impl FromBits for F32 {
+    #[inline]
     fn from_bits(bits: u64) -> Self {
         F32::from_bits(bits as u32)
     }
 }
 
 impl IntoBits for F32 {
+    #[inline]
     fn into_bits(self) -> u64 {
         self.to_bits().into()
     }
 }
 
 impl IntoBits for bool {
+    #[inline]
     fn into_bits(self) -> u64 {
         self.into()
     }
 }
 
 impl IntoBits for Option<Ordering> {
+    #[inline]
     fn into_bits(self) -> u64 {
         self.map_or(3, |order| (order as i64 + 1) as u64)
     }
 }
 
 impl IntoBits for FpCategory {
+    #[inline]
     fn into_bits(self) -> u64 {
         match self {
             Self::Nan => 0,
@@ -210,6 +219,7 @@ impl IntoBits for FpCategory {
 }
 
 impl<Second: IntoBits> IntoBits for (F32, Second) {
+    #[inline]
     fn into_bits(self) -> u64 {
         self.0.into_bits() << 32 | self.1.into_bits()
     }
