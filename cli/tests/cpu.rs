@@ -1,0 +1,167 @@
+//! `eval`, `gen`, `verify` and `sweep`, as a user runs them.
+
+use std::fs::{self, File};
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+fn subnormal(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_subnormal"));
+    command.args(arguments.split(' '));
+    command
+}
+
+/// The exit status, standard output and standard error.
+fn finish(command: &mut Command) -> (i32, String, String) {
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn run(arguments: &str, input: &str) -> (i32, String, String) {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, input).unwrap();
+    finish(subnormal(arguments).stdin(File::open(&file).unwrap()))
+}
+
+fn run_in(folder: impl AsRef<Path>, arguments: &str) -> (i32, String, String) {
+    finish(subnormal(arguments).current_dir(folder))
+}
+
+#[test]
+fn eval_explains_a_case() {
+    let expected = "\
+f32_add --arch x86 --round zero
+  a       BFC00000  -1.5 = -0x1.8p+0                  sign 1  exponent 127  fraction 400000  normal
+  b       00000001  1e-45 = 0x1p-149                  sign 0  exponent   0  fraction 000001  subnormal
+  result  BFBFFFFF  -1.4999999 = -0x1.7ffffep+0       sign 1  exponent 127  fraction 3FFFFF  normal
+  flags   01        inexact
+  and     20        denormal operand, which TestFloat lacks
+  line    BFC00000 00000001 BFBFFFFF 01
+";
+    for arguments in
+        ["-1.5 1e-45 --round zero", "-rminMag -0x1.8p0 0x1", "bfc00000 -rminMag 00000001"]
+    {
+        assert_eq!(run(&format!("eval f32_add {arguments}"), ""), (0, expected.into(), "".into()));
+    }
+}
+
+#[test]
+fn each_option_changes_the_line_as_it_should() {
+    for (arguments, operands, outcome) in [
+        ("f32_add", "7FC00001 7F800002", "7FC00001 10"),
+        ("f32_add --arch arm", "7FC00001 7F800002", "7FC00002 10"),
+        ("f32_add --arch arm-dn", "7FC00001 7F800002", "7FC00000 10"),
+        ("f32_to_i32 --arch riscv", "7FC00000", "7FFFFFFF 10"),
+        ("f32_to_i32 --arch wasm", "7FC00000", "00000000 10"),
+        ("f32_to_i32 -rnear_maxMag", "40200000", "00000003 00"),
+        ("f32_to_i32 -rmax -rnear_even -exact", "40200000", "00000002 01"),
+        ("f32_to_i32 -exact -notexact -rmin -precision80", "C0200000", "FFFFFFFD 00"),
+        ("f32_roundToInt -rodd -exact", "40200000", "40400000 01"),
+        ("f32_roundToInt --round up", "40200000", "40400000 00"),
+        ("f32_mul -tininessbefore", "3F7FFFFE 00800001", "00800000 03"),
+        ("f32_mul --arch arm -tininessafter", "3F7FFFFE 00800001", "00800000 01"),
+        ("f32_add --denormal-flag", "00000001 00000001", "00000002 20"),
+        ("f32_add --flush-inputs", "00000001 00800000", "00800000 00"),
+        ("f32_add --flush-outputs", "00000001 00000001", "00000000 03"),
+        ("f32_sub --flush --arch arm", "00800001 00800000", "00000000 02"),
+        ("f32_frexp", "41400000", "3F400000 00000004 00"),
+    ] {
+        let (status, line, _) = run(&format!("eval {arguments}"), operands);
+        assert_eq!((status, line), (0, format!("{operands} {outcome}\n")), "{arguments}");
+    }
+}
+
+#[test]
+fn bad_usage_and_input_give_status_2_and_the_cause() {
+    for (arguments, input, cause) in [
+        ("eval f32_add 1", "", "f32_add takes 2 operands, not 1"),
+        (
+            "eval f32_sqrt one",
+            "",
+            "`one` is neither 8 hex digits nor a decimal or hex-float number",
+        ),
+        ("eval f32_sqrt", "1\nx\n", "line 2: `x` is not a hex number"),
+        ("eval f32_sqrt", "", "the input has no cases"),
+        ("verify f32_sqrt", "\n", "the input has no cases"),
+        ("verify f32_sqrt", "0 0\n", "line 1: expected 3 hex fields, found 2"),
+        ("verify f32_sqrt absent.txt", "", "cannot open \"absent.txt\""),
+        ("gen f32_sqrt -n 0", "", "invalid value '0'"),
+        ("gen f64_add", "", "invalid value 'f64_add'"),
+        ("sweep f32_sqrt --shard 3/2", "", "a shard is I/N"),
+        ("sweep f32_sqrt --space partners", "", "no cases"),
+    ] {
+        let (status, _, error) = run(arguments, input);
+        assert!(
+            status == 2 && error.lines().next().unwrap().contains(cause),
+            "{arguments}: {error}"
+        );
+    }
+}
+
+#[test]
+fn verify_accepts_what_gen_writes_and_names_what_is_wrong() {
+    let (status, lines, _) = run("gen f32_mul -seed 7 -n 5000 -rmax", "");
+    assert_eq!((status, lines.lines().count()), (0, 5000));
+    assert!(lines == run("gen f32_mul --seed 7 -n 5000 --round up", "").1);
+    assert!(lines != run("gen f32_mul --seed 8 -n 5000 --round up", "").1);
+    let summary = "f32_mul --arch x86 --round up: 5000 cases, 0 wrong\n";
+    assert_eq!(run("verify -checkAll -rmax f32_mul", &lines), (0, summary.into(), "".into()));
+
+    for (errors, printed) in [("", 20), (" -errors 3", 3)] {
+        let (status, report, _) = run(&format!("verify f32_mul{errors}"), &lines);
+        assert_eq!((status, report.lines().count()), (1, printed + 1));
+    }
+    let (status, report, _) = run("verify f32_mul", "\n3F7FFFFF 00800000 00800000 01\n");
+    let line =
+        "line 2: 3F7FFFFF 00800000 gave 00800000 01, expected 00800000 03 (missing: underflow)";
+    assert_eq!((status, report.lines().next()), (1, Some(line)));
+}
+
+#[test]
+fn eval_answers_each_line_before_the_next_is_sent() {
+    let mut eval = subnormal("eval f32_add");
+    let mut eval = eval.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut answers = BufReader::new(eval.stdout.take().unwrap()).lines();
+    for n in 1..4 {
+        writeln!(eval.stdin.as_ref().unwrap(), "{n} {n}").unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), format!("{n:08} {n:08} {:08} 00", 2 * n));
+    }
+    assert!(eval.wait().unwrap().success());
+}
+
+#[test]
+fn gen_stops_quietly_when_its_reader_does() {
+    let mut endless = subnormal("gen f32_add -forever -prefix first");
+    let mut endless = endless.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let first = BufReader::new(endless.stdout.take().unwrap()).lines().next();
+    assert_eq!(first.unwrap().unwrap(), "first");
+    let ended = endless.wait_with_output().unwrap();
+    assert!(ended.status.success() && ended.stderr.is_empty());
+}
+
+#[test]
+fn sweep_shards_merge_into_one_verdict() {
+    let folder = tempfile::tempdir().unwrap();
+    for shard in 0..3 {
+        let (status, ..) =
+            run_in(&folder, &format!("sweep f16_to_f32 --shard {shard}/3 -o {shard}"));
+        assert_eq!(status, 0);
+    }
+    let (status, report, _) = run_in(&folder, "sweep --merge 0 1 2");
+    assert_eq!((status, report.lines().last()), (0, Some("131,072 cases, 0 wrong (all shards)")));
+    let (status, _, error) = run_in(&folder, "sweep --merge 0 1");
+    assert_eq!((status, &*error), (2, "error: shards missing or unfinished: 2/3\n"));
+
+    // A wrong result that was saved stays in the verdict, on resuming and on merging.
+    let path = folder.path().join("1");
+    let failed = fs::read_to_string(&path).unwrap().replacen("\"wrong\": 0", "\"wrong\": 1", 1);
+    fs::write(&path, failed).unwrap();
+    assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 1/3 -o 1").0, 1);
+    assert_eq!(run_in(&folder, "sweep --merge 0 1").0, 1);
+
+    let before = fs::read(&path).unwrap();
+    let (status, _, error) = run_in(&folder, "sweep bf16_to_f32 --shard 1/3 -o 1");
+    assert!(status == 2 && error.contains("different sweep"), "{error}");
+    assert_eq!(fs::read(&path).unwrap(), before);
+}
