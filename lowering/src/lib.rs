@@ -1,9 +1,11 @@
 //! A SPIR-V pass that gives shaders exact binary32 arithmetic.
 
 mod error;
+pub mod graph;
 mod options;
 mod report;
 mod target;
+pub mod templates;
 
 pub use error::Error;
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};

@@ -1,0 +1,71 @@
+//! Each operation as a run of softfloat's routine for it.
+
+use std::cmp::Ordering;
+
+use subnormal::format::{Format, SIGN};
+use subnormal::machine::{Wide, Word};
+use subnormal::routines::{self, Context, Extremum, NanRule};
+
+use super::{Method, Operation, Part};
+use crate::graph::{Bits, Truth, Value};
+
+/// Gives the result, and the condition under which a quick run holds.
+pub(super) fn record<'g>(operation: Operation, method: Method, quick: bool, [a, b, c]: [Bits<'g>; 3]) -> (Bits<'g>, Truth<'g>) {
+    use Operation::*;
+    let rounding = match operation {
+        Narrow(_, rounding) | FromDouble(rounding) | FromInteger(_, rounding) => rounding,
+        _ => method.rounding,
+    };
+    let env = method.env(rounding);
+    let cx = &mut if quick { Context::quick(env) } else { Context::full(env) };
+    let read = if method.flush { a.flushed() } else { a };
+    let wide = Wide { low: a, high: b };
+    let value = match operation {
+        Add => routines::add(cx, a, b).value,
+        Sub => routines::sub(cx, a, b).value,
+        Mul => routines::mul(cx, a, b).value,
+        Fma => routines::mul_add(cx, a, b, c).value,
+        Div | RoughDiv => routines::div(cx, a, b).value,
+        Sqrt => routines::sqrt(cx, a).value,
+        Fmod => routines::fmod(cx, a, b).value,
+        Remainder => routines::remainder(cx, a, b).value,
+        Neg => read ^ SIGN,
+        Abs => read.magnitude(),
+        Sign => routines::sign(cx, a).value,
+        Saturate => routines::saturate(cx, a).value,
+        Min => routines::extremum(cx, a, b, Extremum::Min, NanRule::Drop).value,
+        Max => routines::extremum(cx, a, b, Extremum::Max, NanRule::Drop).value,
+        Compare(relation) => Word(relate(routines::compare(cx, a, b, false).value, relation).0),
+        Integral(rounding) => routines::round_to_integral(cx, a, rounding, false).value,
+        Ldexp => routines::scalbn(cx, a, b).value,
+        FrexpFraction => routines::frexp(cx, a).value[0],
+        FrexpPower => routines::frexp(cx, a).value[1],
+        Narrow(format, _) => routines::narrow(cx, a, format).value,
+        Widen(format) => routines::widen(cx, a, format).value,
+        ToDouble(part) => word_of(routines::to_f64(cx, a).value, part),
+        FromDouble(_) => routines::from_f64(cx, wide).value,
+        ToInteger(to, rounding, part) => word_of(routines::to_integer(cx, a, to, rounding).value, part),
+        FromInteger(from, _) => routines::from_integer(cx, wide, from, Format::SINGLE).value,
+        // These have no integer form, which is to say one that never holds.
+        Rough(_) => return (a, false.into()),
+    };
+    (value, cx.holds())
+}
+
+fn word_of(wide: Wide<Value<'_>>, part: Part) -> Bits<'_> {
+    if part == Part::High { wide.high } else { wide.low }
+}
+
+/// Whether the outcome is in the set. A large set is shorter to test by its complement.
+fn relate(comparison: routines::Comparison<Value<'_>>, relation: super::Relation) -> Truth<'_> {
+    let outcomes = [
+        (Some(Ordering::Less), comparison.less),
+        (Some(Ordering::Equal), comparison.equal),
+        (Some(Ordering::Greater), comparison.greater),
+        (None, comparison.unordered),
+    ];
+    let direct = outcomes.iter().filter(|(outcome, _)| relation.includes(*outcome)).count() <= 2;
+    let tested = outcomes.into_iter().filter(|(outcome, _)| relation.includes(*outcome) == direct);
+    let any = tested.fold(Truth::from(false), |any, (_, holds)| any | holds);
+    if direct { any } else { !any }
+}
