@@ -1,16 +1,41 @@
-//! A SPIR-V pass that gives shaders exact binary32 arithmetic.
+//! A SPIR-V pass that gives shaders exact binary32 arithmetic on GPUs that flush subnormals.
+//!
+//! Words go in, and words and a [`Report`] come out. There is no I/O.
+//!
+//! ```no_run
+//! use subnormal_lowering::{Options, lower, words_from_bytes};
+//!
+//! let words = words_from_bytes(&std::fs::read("shader.spv")?)?;
+//! let lowered = lower(&words, &Options::default())?;
+//! println!("{}", lowered.report);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each f32 instruction is expanded into scalar operations, and each of those into a
+//! [template](templates): a routine of the `subnormal` crate, recorded as a [graph].
 
+#![forbid(unsafe_code)]
+
+mod clone;
 mod error;
+mod expand;
 pub mod graph;
+mod module;
 mod options;
+mod plan;
 mod report;
+mod rewrite;
 mod target;
 pub mod templates;
 
 pub use error::Error;
+pub use module::words_from_bytes;
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
 pub use target::{FloatControls, Independence, Target};
+
+use module::{Module, Preamble};
+use plan::Request;
 
 /// The largest id bound that is read or written: the one that every consumer must accept.
 pub const MAX_ID_BOUND: u32 = 4_194_303;
@@ -28,16 +53,72 @@ pub struct Lowered {
 }
 
 /// Rewrites a module's f32 arithmetic so that it obeys its float modes on any device.
-pub fn lower(_words: &[u32], _options: &Options) -> Result<Lowered, Error> {
-    Err(Error::NotSpirv("no reader"))
+///
+/// The module may be in either byte order. One with nothing to lower comes back word for word, and
+/// the same input always gives the same output. Time and memory are linear in the module's size.
+///
+/// # Errors
+/// If the module is damaged or too large, or has an f32 operation that cannot be lowered and
+/// [`Options::allow_native`] is not set.
+pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
+    let native = module::in_native_order(words)?;
+    let module = Module::read(&native)?;
+    let decide =
+        |function, name| Request { preamble: &module.preamble, options, function }.decide(name);
+    let entries = module.preamble.entry_points.iter();
+    let decisions = entries
+        .map(|entry| decide(entry.words[2], entry.string(3)))
+        .collect::<Result<Vec<_>, _>>()?;
+    let assignment = clone::assign(&module, &decisions)?;
+    // Code that no entry point reaches is a library's, or is dead.
+    let unreached = match decisions.first() {
+        Some(first) => first.plan,
+        None => decide(0, String::new())?.plan,
+    };
+    let plan_of = |function| assignment.plans.get(&function).copied().unwrap_or(unreached);
+    let rewritten = match &assignment.words {
+        // An error's offset should be one in the caller's module, where the same fault is found.
+        Some(copied) => rewrite::rewrite(&Module::read(copied)?, options, &decisions, plan_of)
+            .map_err(|error| {
+                let any_plan = decisions.iter().find_map(|decision| decision.plan);
+                rewrite::rewrite(&module, options, &decisions, |function| {
+                    plan_of(function).or(any_plan)
+                })
+                .err()
+                .unwrap_or(error)
+            })?,
+        None => rewrite::rewrite(&module, options, &decisions, plan_of)?,
+    };
+
+    let changed = rewritten.words.is_some();
+    let mut output = rewritten.words.unwrap_or_else(|| native.to_vec());
+    if output[0] != words[0] {
+        output.iter_mut().for_each(|word| *word = word.swap_bytes());
+    }
+    let report = Report {
+        format_version: Report::FORMAT_VERSION,
+        changed,
+        bytes_before: size_of_val(words),
+        bytes_after: size_of_val(output.as_slice()),
+        guards: rewritten.guards,
+        entry_points: decisions.into_iter().map(|decision| decision.summary).collect(),
+        operations: rewritten.operations,
+    };
+    Ok(Lowered { words: output, report })
 }
 
-/// Whether [`lower`] has anything to do under these options. It reads only the module's preamble.
-pub fn needs_lowering(_words: &[u32], _options: &Options) -> Result<bool, Error> {
-    Err(Error::NotSpirv("no reader"))
-}
-
-/// Reads a file's bytes as words. Source or assembly text is told how to be compiled.
-pub fn words_from_bytes(_bytes: &[u8]) -> Result<Vec<u32>, Error> {
-    Err(Error::NotSpirv("no reader"))
+/// Whether [`lower`] may have anything to do under these options. It reads only the module's
+/// preamble, so a driver can afford to ask for every shader.
+///
+/// # Errors
+/// If the header or the preamble is damaged.
+pub fn needs_lowering(words: &[u32], options: &Options) -> Result<bool, Error> {
+    let native = module::in_native_order(words)?;
+    let preamble = Preamble::read(&native)?;
+    let needs = |function| Request { preamble: &preamble, options, function }.needs_lowering();
+    Ok(if preamble.entry_points.is_empty() {
+        needs(0)
+    } else {
+        preamble.entry_points.iter().any(|entry| needs(entry.words[2]))
+    })
 }

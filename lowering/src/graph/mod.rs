@@ -66,7 +66,10 @@ impl Node {
     }
 
     pub(crate) fn new(op: Op, operands: &[Term]) -> Self {
-        Self { op, args: std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Term::FALSE)) }
+        Self {
+            op,
+            args: std::array::from_fn(|index| operands.get(index).copied().unwrap_or(Term::FALSE)),
+        }
     }
 
     pub(crate) fn translate(self, counterparts: &[Term]) -> Self {
@@ -126,20 +129,20 @@ impl Graph {
             self.nodes.len() as u32 - 1
         }))
     }
+}
 
-    /// For each node, whether one of `roots` depends on it.
-    pub fn live(&self, roots: impl IntoIterator<Item = Term>) -> Vec<bool> {
-        let mut live = vec![false; self.nodes.len()];
-        for index in roots.into_iter().filter_map(Term::index) {
-            live[index] = true;
-        }
-        for (index, node) in self.nodes.iter().enumerate().rev() {
-            if live[index] {
-                for operand in node.args.into_iter().filter_map(Term::index) {
-                    live[operand] = true;
-                }
+/// For each node, whether one of `roots` depends on it.
+pub(crate) fn live(nodes: &[Node], roots: impl IntoIterator<Item = Term>) -> Vec<bool> {
+    let mut live = vec![false; nodes.len()];
+    for index in roots.into_iter().filter_map(Term::index) {
+        live[index] = true;
+    }
+    for (index, node) in nodes.iter().enumerate().rev() {
+        if live[index] {
+            for operand in node.args.into_iter().filter_map(Term::index) {
+                live[operand] = true;
             }
         }
-        live
     }
+    live
 }

@@ -113,7 +113,9 @@ impl Op {
         match self {
             Self::Eq | Self::Ne | Self::ULt | Self::ULe | Self::SLt | Self::SLe => true,
             Self::Both | Self::Either | Self::Not | Self::FCompare(_) => true,
-            Self::Across(op) => matches!(op, spirv::Op::GroupNonUniformAllEqual | spirv::Op::SubgroupAllEqualKHR),
+            Self::Across(op) => {
+                matches!(op, spirv::Op::GroupNonUniformAllEqual | spirv::Op::SubgroupAllEqualKHR)
+            }
             Self::Routine(operation) => matches!(operation, Operation::Compare(_)),
             _ => false,
         }
@@ -126,7 +128,22 @@ impl Op {
 
     pub(crate) fn is_commutative(self) -> bool {
         use Op::*;
-        matches!(self, Add | Mul | MulHigh | And | Or | Xor | UMin | UMax | SMin | SMax | Eq | Ne | Both | Either)
+        matches!(
+            self,
+            Add | Mul
+                | MulHigh
+                | And
+                | Or
+                | Xor
+                | UMin
+                | UMax
+                | SMin
+                | SMax
+                | Eq
+                | Ne
+                | Both
+                | Either
+        )
     }
 
     /// The result for these operands, with truth values as 0 and 1, on a device whose floats follow
@@ -165,10 +182,16 @@ impl Op {
             Self::FSub => (x - y).to_bits(),
             Self::FMul => (x * y).to_bits(),
             Self::FFma => x.mul_add(y, z).to_bits(),
-            Self::FCompare(relation) => u32::from(relation.includes(Env::default().compare_quiet(x, y))),
+            Self::FCompare(relation) => {
+                u32::from(relation.includes(Env::default().compare_quiet(x, y)))
+            }
             Self::SToF => F32::from_i32(a as i32).to_bits(),
             Self::UToF => F32::from_u32(a).to_bits(),
-            Self::Input(_) | Self::FDiv | Self::Function(_) | Self::Across(_) | Self::Routine(_) => return None,
+            Self::Input(_)
+            | Self::FDiv
+            | Self::Function(_)
+            | Self::Across(_)
+            | Self::Routine(_) => return None,
         })
     }
 }

@@ -79,7 +79,10 @@ impl Pattern {
         }
         let mut attempt = |args: [Term; 3]| {
             let mut trial = *bindings;
-            let matched = operands.iter().zip(args).all(|(pattern, term)| pattern.matches(graph, term, &mut trial));
+            let matched = operands
+                .iter()
+                .zip(args)
+                .all(|(pattern, term)| pattern.matches(graph, term, &mut trial));
             if matched {
                 *bindings = trial;
             }
@@ -92,9 +95,15 @@ impl Pattern {
     fn matches(&self, graph: &Graph, term: Term, bindings: &mut Bindings) -> bool {
         match *self {
             Self::Number(value) => term == Term::Const(value),
-            Self::Variable(index) if CONSTANT_VARIABLES.contains(&index) && term.constant().is_none() => false,
+            Self::Variable(index)
+                if CONSTANT_VARIABLES.contains(&index) && term.constant().is_none() =>
+            {
+                false
+            }
             Self::Variable(index) => *bindings[index].get_or_insert(term) == term,
-            Self::Apply(..) => graph.node(term).is_some_and(|node| self.matches_node(graph, node, bindings)),
+            Self::Apply(..) => {
+                graph.node(term).is_some_and(|node| self.matches_node(graph, node, bindings))
+            }
         }
     }
 

@@ -29,7 +29,9 @@ impl<'g> Value<'g> {
     /// Records `op` of `operands`.
     #[inline(never)]
     pub fn apply(op: Op, operands: &[Self]) -> Self {
-        let args = std::array::from_fn(|index| operands.get(index).map_or(Term::FALSE, |value| value.term));
+        let args = std::array::from_fn(|index| {
+            operands.get(index).map_or(Term::FALSE, |value| value.term)
+        });
         let node = Node { op, args };
         let recorder = operands.iter().find_map(|value| value.recorder);
         let term = match recorder {

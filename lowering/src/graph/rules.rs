@@ -164,8 +164,11 @@ impl Rule {
     pub fn sides(&self) -> [Template; 2] {
         [&self.from, &self.to].map(|side| {
             let mut graph = Graph::new(Dialect::default());
-            let inputs = std::array::from_fn(|index| Some(graph.insert(Node::new(Op::Input(index as u32), &[]))));
-            let [value, holds] = [side, &self.when].map(|part| part.build(&inputs, &mut |node| graph.insert(node)));
+            let inputs = std::array::from_fn(|index| {
+                Some(graph.insert(Node::new(Op::Input(index as u32), &[])))
+            });
+            let [value, holds] =
+                [side, &self.when].map(|part| part.build(&inputs, &mut |node| graph.insert(node)));
             Template::extract(&graph, value, holds)
         })
     }
@@ -201,7 +204,8 @@ pub(super) fn rewrite(graph: &mut Graph, node: Node) -> Option<Term> {
         let mut bindings = Bindings::default();
         let matched = rule.from.matches_node(graph, &node, &mut bindings)
             && (rule.applies)(graph.dialect)
-            && rule.when.build(&bindings, &mut |node| node.fold().unwrap_or(Term::FALSE)) == Term::TRUE;
+            && rule.when.build(&bindings, &mut |node| node.fold().unwrap_or(Term::FALSE))
+                == Term::TRUE;
         matched.then_some((rule, bindings))
     })?;
     Some(rule.to.build(&bindings, &mut |node| graph.simplify(node)))

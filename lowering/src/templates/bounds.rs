@@ -48,7 +48,11 @@ impl Bound {
         }
         let (fraction, power) = value.frexp();
         let (floor, zeros) = (power - 1, (fraction.to_bits() | MIN_NORMAL).trailing_zeros() as i32);
-        Self { grain: floor - PLACES + zeros, positive: value.is_sign_positive(), ..Self::above(floor) }
+        Self {
+            grain: floor - PLACES + zeros,
+            positive: value.is_sign_positive(),
+            ..Self::above(floor)
+        }
     }
 
     /// A float has only 24 bits, so a floor implies a grain. A grain is a floor too.
@@ -68,7 +72,11 @@ impl Bound {
 
     /// The exact product.
     fn times(self, other: Self) -> Self {
-        Self { floor: self.floor + other.floor, grain: self.grain + other.grain, ..self.either(other) }
+        Self {
+            floor: self.floor + other.floor,
+            grain: self.grain + other.grain,
+            ..self.either(other)
+        }
     }
 
     /// The sum of terms that have at most `bits` significant bits. Terms cancel only if both are
@@ -92,7 +100,9 @@ impl Guard {
     /// The guard with the most lenient bound that needs no more tests than the strictest does.
     /// `candidates` marks the live nodes that have a native instruction.
     pub fn derive(region: &Graph, candidates: &[bool]) -> Self {
-        let plan = |floor| Analysis { region, floor, bounds: Vec::new(), tested: Vec::new() }.run(candidates);
+        let plan = |floor| {
+            Analysis { region, floor, bounds: Vec::new(), tested: Vec::new() }.run(candidates)
+        };
         let (mut best, decays) = plan(STRICTEST);
         // Leniency for the ordinary values would come out of that for the decaying ones.
         let (mut works, mut fails) = (STRICTEST, if decays { STRICTEST - 1 } else { NORMAL - 1 });
@@ -128,7 +138,9 @@ impl Analysis<'_> {
             self.bounds.push(bound.raised(bound.floor));
             self.tested.push(None);
         }
-        let tested = (0..).zip(&self.tested).filter_map(|(index, floor)| Some(((*floor)?, Term::Node(index))));
+        let tested = (0..)
+            .zip(&self.tested)
+            .filter_map(|(index, floor)| Some(((*floor)?, Term::Node(index))));
         let mut tests: Vec<_> = tested.collect();
         tests.sort_unstable();
         let decays = tests.iter().any(|&(_, term)| self.bound(term).decays);
@@ -137,7 +149,9 @@ impl Analysis<'_> {
 
     /// The value whose magnitude a term has.
     fn source(&self, mut term: Term) -> Term {
-        while let Some(Node { op: Op::Routine(Operation::Neg | Operation::Abs), args }) = self.region.node(term) {
+        while let Some(Node { op: Op::Routine(Operation::Neg | Operation::Abs), args }) =
+            self.region.node(term)
+        {
             term = args[0];
         }
         term
@@ -162,16 +176,23 @@ impl Analysis<'_> {
                 break result;
             }
             // Ordinary operands come first, the weakest of them first. Decaying ones rise by steps.
-            let testable = (0..node.op.arity()).filter(|&index| sources[index].is_some() && bounds[index].floor < self.floor);
-            let weakest = testable.min_by_key(|&index| (bounds[index].decays, bounds[index].floor))?;
-            let floor = if bounds[weakest].decays { (bounds[weakest].floor + 1).max(NORMAL) } else { self.floor };
+            let testable = (0..node.op.arity())
+                .filter(|&index| sources[index].is_some() && bounds[index].floor < self.floor);
+            let weakest =
+                testable.min_by_key(|&index| (bounds[index].decays, bounds[index].floor))?;
+            let floor = if bounds[weakest].decays {
+                (bounds[weakest].floor + 1).max(NORMAL)
+            } else {
+                self.floor
+            };
             for index in (0..3).filter(|&index| sources[index] == sources[weakest]) {
                 (bounds[index], floors[index]) = (bounds[index].raised(floor), Some(floor));
             }
         };
         for (source, floor) in sources.into_iter().zip(floors) {
             if let (Some(index), Some(floor)) = (source, floor) {
-                (self.bounds[index], self.tested[index]) = (self.bounds[index].raised(floor), Some(floor));
+                (self.bounds[index], self.tested[index]) =
+                    (self.bounds[index].raised(floor), Some(floor));
             }
         }
         Some(result)
@@ -189,7 +210,9 @@ impl Analysis<'_> {
             Operation::Min | Operation::Max => a.either(b),
             Operation::Saturate => Bound { positive: true, ..a.either(Bound::INTEGRAL) },
             Operation::Sqrt => Bound { positive: true, ..Bound::above(a.floor.div_euclid(2)) },
-            Operation::Sign | Operation::Integral(_) | Operation::FromInteger(..) => Bound::INTEGRAL,
+            Operation::Sign | Operation::Integral(_) | Operation::FromInteger(..) => {
+                Bound::INTEGRAL
+            }
             _ => Bound::UNKNOWN,
         }
     }
@@ -199,7 +222,8 @@ impl Analysis<'_> {
 fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> {
     let Op::Routine(operation) = node.op else { return None };
     let decaying = Bound { decays: true, ..Bound::above(DECAY_FLOOR) };
-    let product = Bound { positive: node.args[0] == node.args[1] || a.either(b).positive, ..a.times(b) };
+    let product =
+        Bound { positive: node.args[0] == node.args[1] || a.either(b).positive, ..a.times(b) };
     let result = match operation {
         // These are indifferent to subnormal operands, or take none.
         Operation::FromInteger(..) => return Some(Bound::INTEGRAL),
@@ -213,15 +237,20 @@ fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> {
         Operation::Compare(_) => Bound::VACUOUS,
         // Inexact results lose a binade to their error, and a quotient one more to `rough::quotient`.
         Operation::RoughDiv => {
-            let ceiling = if node.args[1].constant().is_some() { b.floor + 1 } else { DIVISOR_CEILING };
-            Bound { decays: a.decays, ..Bound::above(a.floor - ceiling - 2) }
+            let ceiling =
+                if node.args[1].constant().is_some() { b.floor + 1 } else { DIVISOR_CEILING };
+            (ceiling <= DIVISOR_CEILING)
+                .then_some(Bound { decays: a.decays, ..Bound::above(a.floor - ceiling - 2) })?
         }
-        Operation::Rough(Sqrt) => Bound { positive: true, ..Bound::above(a.floor.div_euclid(2) - 1) },
+        Operation::Rough(Sqrt) => {
+            Bound { positive: true, ..Bound::above(a.floor.div_euclid(2) - 1) }
+        }
         Operation::Rough(InverseSqrt) => Bound { positive: true, ..Bound::above(-65) },
         Operation::Rough(Pow) => decaying,
         Operation::Rough(Log | Log2) => return (a.floor >= NORMAL).then_some(Bound::UNKNOWN),
         _ => return (a.floor >= LINEAR_BELOW).then_some(Bound::UNKNOWN),
     };
-    let operands_normal = [a, b, c][..operation.arity()].iter().all(|operand| operand.floor >= NORMAL);
+    let operands_normal =
+        [a, b, c][..operation.arity()].iter().all(|operand| operand.floor >= NORMAL);
     (operands_normal && result.floor.max(result.grain) >= NORMAL).then_some(result)
 }

@@ -10,7 +10,12 @@ use super::{Method, Operation, Part};
 use crate::graph::{Bits, Truth, Value};
 
 /// Gives the result, and the condition under which a quick run holds.
-pub(super) fn record<'g>(operation: Operation, method: Method, quick: bool, [a, b, c]: [Bits<'g>; 3]) -> (Bits<'g>, Truth<'g>) {
+pub(super) fn record<'g>(
+    operation: Operation,
+    method: Method,
+    quick: bool,
+    [a, b, c]: [Bits<'g>; 3],
+) -> (Bits<'g>, Truth<'g>) {
     use Operation::*;
     let rounding = match operation {
         Narrow(_, rounding) | FromDouble(rounding) | FromInteger(_, rounding) => rounding,
@@ -40,11 +45,14 @@ pub(super) fn record<'g>(operation: Operation, method: Method, quick: bool, [a, 
         Ldexp => routines::scalbn(cx, a, b).value,
         FrexpFraction => routines::frexp(cx, a).value[0],
         FrexpPower => routines::frexp(cx, a).value[1],
+        ModfFraction => routines::modf(cx, a).value[0],
         Narrow(format, _) => routines::narrow(cx, a, format).value,
         Widen(format) => routines::widen(cx, a, format).value,
         ToDouble(part) => word_of(routines::to_f64(cx, a).value, part),
         FromDouble(_) => routines::from_f64(cx, wide).value,
-        ToInteger(to, rounding, part) => word_of(routines::to_integer(cx, a, to, rounding).value, part),
+        ToInteger(to, rounding, part) => {
+            word_of(routines::to_integer(cx, a, to, rounding).value, part)
+        }
         FromInteger(from, _) => routines::from_integer(cx, wide, from, Format::SINGLE).value,
         // These have no integer form, which is to say one that never holds.
         Rough(_) => return (a, false.into()),

@@ -98,10 +98,17 @@ impl Template {
     /// The fast path and the guard of a region that has only this operation.
     pub fn guarded(operation: Operation, method: Method) -> Self {
         let mut region = Graph::new(method.dialect);
-        let inputs: Vec<_> = (0..operation.arity() as u32).map(|index| region.apply(Op::Input(index), &[])).collect();
+        let inputs: Vec<_> = (0..operation.arity() as u32)
+            .map(|index| region.apply(Op::Input(index), &[]))
+            .collect();
         let result = region.apply(Op::Routine(operation), &inputs);
         let mut code = Graph::new(method.dialect);
-        let (values, holds) = realize::Realizer::new(crate::Inline::Always).guarded(&region, &[result], method, &mut code);
+        let (values, holds) = realize::Realizer::new(crate::Inline::Always).guarded(
+            &region,
+            &[result],
+            method,
+            &mut code,
+        );
         Self::extract(&code, values[0], holds)
     }
 
@@ -109,7 +116,9 @@ impl Template {
     /// hold, or needs a function whose result only the device knows.
     pub fn evaluate(&self, operands: &[u32]) -> Option<u32> {
         let mut values = Vec::with_capacity(self.nodes.len());
-        let read = |values: &[u32], term: Term| term.constant().unwrap_or_else(|| values[term.index().unwrap_or(0)]);
+        let read = |values: &[u32], term: Term| {
+            term.constant().unwrap_or_else(|| values[term.index().unwrap_or(0)])
+        };
         for node in &self.nodes {
             values.push(match node.op {
                 Op::Input(index) => *operands.get(index as usize)?,
@@ -139,11 +148,15 @@ impl Template {
 
     fn record(operation: Operation, method: Method, path: Path) -> Self {
         let recorder = Recorder::new(Graph::new(method.dialect));
-        let inputs = [0, 1, 2].map(|index| Word(Value::new(&recorder, recorder.borrow_mut().apply(Op::Input(index), &[]))));
+        let inputs = [0, 1, 2].map(|index| {
+            Word(Value::new(&recorder, recorder.borrow_mut().apply(Op::Input(index), &[])))
+        });
         let (value, holds): (Bits, Truth) = match path {
             Path::Exact => (exact(operation, method, inputs), true.into()),
             Path::Quick => integer::record(operation, method, true, inputs),
-            Path::Native => native::record(operation, method, inputs).unwrap_or((inputs[0], false.into())),
+            Path::Native => {
+                native::record(operation, method, inputs).unwrap_or((inputs[0], false.into()))
+            }
         };
         Self::extract(&recorder.borrow(), value.0.term, holds.0.term)
     }
@@ -151,7 +164,9 @@ impl Template {
     /// Takes the part of a graph that two terms need.
     pub(crate) fn extract(graph: &Graph, value: Term, holds: Term) -> Self {
         let (mut nodes, mut renumbered) = (Vec::new(), Vec::new());
-        for (node, live) in graph.nodes().iter().zip(graph.live([value, holds])) {
+        for (node, live) in
+            graph.nodes().iter().zip(crate::graph::live(graph.nodes(), [value, holds]))
+        {
             renumbered.push(Term::Node(nodes.len() as u32));
             if live {
                 nodes.push(node.translate(&renumbered));
@@ -163,7 +178,9 @@ impl Template {
     /// Copies the code into a graph, and gives its result and its condition there.
     pub(crate) fn instantiate(&self, graph: &mut Graph, operands: &[Term]) -> (Term, Term) {
         // The rules have been over the template already. Only special operands give them more to do.
-        let special = |(index, term): (usize, &Term)| term.constant().is_some() || operands[..index].contains(term);
+        let special = |(index, term): (usize, &Term)| {
+            term.constant().is_some() || operands[..index].contains(term)
+        };
         let specialize = operands.iter().enumerate().any(special);
         let mut copies = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
@@ -180,7 +197,9 @@ impl Template {
 /// Records the shortest code that is right for all operands.
 fn exact<'g>(operation: Operation, method: Method, operands: [Bits<'g>; 3]) -> Bits<'g> {
     let by_fpu = match (operation, method.fpu) {
-        (Operation::Rough(_) | Operation::RoughDiv, _) => Some(rough::record(operation, method, operands)),
+        (Operation::Rough(_) | Operation::RoughDiv, _) => {
+            Some(rough::record(operation, method, operands))
+        }
         (Operation::FromInteger(..), Fpu::Flushing) | (_, Fpu::Exact) => {
             native::record(operation, method, operands).map(|(value, _)| value)
         }

@@ -28,14 +28,20 @@ pub(super) fn less<'g>(a: Bits<'g>, b: impl Into<Bits<'g>>) -> Truth<'g> {
 
 /// The operation as the device does it, if it has an instruction that is right away from subnormals.
 /// The condition is what the instruction needs beyond what [`bounds`](super::bounds) sees to.
-pub(super) fn record<'g>(operation: Operation, method: Method, [a, b, c]: [Bits<'g>; 3]) -> Option<(Bits<'g>, Truth<'g>)> {
+pub(super) fn record<'g>(
+    operation: Operation,
+    method: Method,
+    [a, b, c]: [Bits<'g>; 3],
+) -> Option<(Bits<'g>, Truth<'g>)> {
     let value = match operation {
         Operation::Add => add(a, b),
         Operation::Sub => sub(a, b),
         Operation::Mul => mul(a, b),
         Operation::Fma if method.fused => fma(a, b, c),
         Operation::Compare(relation) => Value::word(Op::FCompare(relation), [a, b]),
-        Operation::FromInteger(Integer { bits: ..=32, signed }, rounding) if rounding == method.rounding => {
+        Operation::FromInteger(Integer { bits: ..=32, signed }, rounding)
+            if rounding == method.rounding =>
+        {
             Value::word(if signed { Op::SToF } else { Op::UToF }, [a])
         }
         Operation::Rough(_) | Operation::RoughDiv => return rough::unscaled(operation, a, b),

@@ -49,6 +49,8 @@ pub enum Operation {
     FrexpFraction,
     /// The power that `frexp` gives.
     FrexpPower,
+    /// The fractional part that `modf` gives.
+    ModfFraction,
     /// Rounds to a 16-bit format.
     Narrow(Format, Rounding),
     /// Converts from a 16-bit format.
@@ -82,7 +84,8 @@ impl Operation {
         use Operation::*;
         match self {
             Fma => 3,
-            Add | Sub | Mul | Div | RoughDiv | Fmod | Remainder | Min | Max | Compare(_) | Ldexp => 2,
+            Add | Sub | Mul | Div | RoughDiv | Fmod | Remainder | Min | Max | Compare(_)
+            | Ldexp => 2,
             FromDouble(_) | FromInteger(Integer { bits: 64, .. }, _) => 2,
             Rough(function) => crate::graph::Op::Function(function).arity(),
             _ => 1,

@@ -30,7 +30,12 @@ impl Exponential {
     fn of(function: GlslStd450Op) -> Self {
         match function {
             Exp => Self { low: 82.0, vanishing: 110.0, shift: 32.0, factor: 1.266_416_6e-14 },
-            _ => Self { low: 119.0, vanishing: 160.0, shift: 64.0, factor: f32::from_bits(power_of_two(-64)) },
+            _ => Self {
+                low: 119.0,
+                vanishing: 160.0,
+                shift: 64.0,
+                factor: f32::from_bits(power_of_two(-64)),
+            },
         }
     }
 
@@ -45,9 +50,15 @@ fn call<'g>(function: GlslStd450Op, x: Bits<'g>) -> Bits<'g> {
 }
 
 /// The device's plain result, and what it needs beyond operands that are clear of the subnormals.
-pub(super) fn unscaled<'g>(operation: Operation, a: Bits<'g>, b: Bits<'g>) -> Option<(Bits<'g>, Truth<'g>)> {
+pub(super) fn unscaled<'g>(
+    operation: Operation,
+    a: Bits<'g>,
+    b: Bits<'g>,
+) -> Option<(Bits<'g>, Truth<'g>)> {
     Some(match operation {
-        Operation::Rough(function @ (Exp | Exp2)) => (call(function, a), !Exponential::of(function).needs_scaling(a)),
+        Operation::Rough(function @ (Exp | Exp2)) => {
+            (call(function, a), !Exponential::of(function).needs_scaling(a))
+        }
         Operation::Rough(Pow) => {
             let power = Value::word(Op::Function(Pow), [a, b]);
             (power, a.is_zero() | power.magnitude().ge(power_of_two(DECAY_FLOOR)))
@@ -59,7 +70,11 @@ pub(super) fn unscaled<'g>(operation: Operation, a: Bits<'g>, b: Bits<'g>) -> Op
 }
 
 /// The function for all operands.
-pub(super) fn record<'g>(operation: Operation, method: Method, [a, b, _]: [Bits<'g>; 3]) -> Bits<'g> {
+pub(super) fn record<'g>(
+    operation: Operation,
+    method: Method,
+    [a, b, _]: [Bits<'g>; 3],
+) -> Bits<'g> {
     let flushed = |x: Bits<'g>| if method.flush { x.flushed() } else { x };
     let (a, b) = (flushed(a), flushed(b));
     flushed(match operation {
@@ -83,7 +98,10 @@ fn unary(function: GlslStd450Op, method: Method, x: Bits<'_>) -> Bits<'_> {
             let exponential = Exponential::of(function);
             let low = exponential.needs_scaling(x);
             let native = call(function, low.select(add(x, exponential.shift.to_bits()), x));
-            low.select(exact(Operation::Mul, method, [native, exponential.factor.to_bits().into(), x]), native)
+            low.select(
+                exact(Operation::Mul, method, [native, exponential.factor.to_bits().into(), x]),
+                native,
+            )
         }
         Log | Log2 => {
             let per_binade = if function == Log { std::f64::consts::LN_2 } else { 1.0 };
@@ -123,7 +141,8 @@ fn angle<'g>(method: Method, y: Bits<'g>, x: Bits<'g>) -> Bits<'g> {
     let binades = y.magnitude().max(x.magnitude()).lt(BOTH_SMALL).then(80);
     let scaled = [y, x].map(|side| nudged(exact(Operation::Ldexp, method, [side, binades, side])));
     let ratio = exact(Operation::Div, method, [y, x, x]);
-    (ratio.magnitude().lt(LINEAR) & !x.is_negative()).select(ratio, Value::word(Op::Function(Atan2), scaled))
+    (ratio.magnitude().lt(LINEAR) & !x.is_negative())
+        .select(ratio, Value::word(Op::Function(Atan2), scaled))
 }
 
 /// The native quotient where Vulkan bounds it and nothing is subnormal, and otherwise the exact one.

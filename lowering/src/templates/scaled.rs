@@ -53,7 +53,11 @@ impl Scale {
 ///
 /// Without a fused `Fma`, a product can be rounded once only by tracking its error in halves,
 /// which takes as many instructions as the integer multiplication does.
-pub(super) fn record<'g>(operation: Operation, fused: bool, [a, b, c]: [Bits<'g>; 3]) -> Option<Bits<'g>> {
+pub(super) fn record<'g>(
+    operation: Operation,
+    fused: bool,
+    [a, b, c]: [Bits<'g>; 3],
+) -> Option<Bits<'g>> {
     let scale = Scale { binades: 32, fused };
     match operation {
         Operation::Add => Some(sum(scale, a, b, add(a, b))),
@@ -106,7 +110,8 @@ fn fused_sum<'g>(a: Bits<'g>, b: Bits<'g>, c: Bits<'g>) -> Bits<'g> {
     let y = raise.select(scale.magnitude_up(smaller), smaller);
     let largest_term = mul(larger, y).magnitude().max(c.magnitude() + scale.step());
     let small = raise & largest_term.lt(power_of_two(SMALL + scale.binades));
-    let x = (raise & !small).select(mul(larger, power_of_two(-scale.binades)), larger) | product_sign;
+    let x =
+        (raise & !small).select(mul(larger, power_of_two(-scale.binades)), larger) | product_sign;
     // Beside a large product a subnormal can only break a tie, as the smallest normal number does.
     let repaired = c.is_subnormal().select(MIN_NORMAL, c.magnitude());
     let z = small.select(scale.magnitude_up(c.magnitude()), repaired) | addend_sign;
@@ -116,7 +121,9 @@ fn fused_sum<'g>(a: Bits<'g>, b: Bits<'g>, c: Bits<'g>) -> Bits<'g> {
     // edge. Only an offset that opposes the addend can join it exactly, so that decides its size.
     let lone_product_sign = smaller.eq(0).select(product_sign & addend_sign, product_sign);
     let sign = c.is_zero().select(lone_product_sign, result.sign_bit());
-    let offset = c.magnitude().lt(COARSE).then(sign.eq(addend_sign).select(edge + MIN_NORMAL, edge)) | addend_sign;
+    let offset =
+        c.magnitude().lt(COARSE).then(sign.eq(addend_sign).select(edge + MIN_NORMAL, edge))
+            | addend_sign;
     let on_grid = add(fma(x, y, sub(z, offset)), offset);
     let tiny = (add(on_grid.magnitude(), edge) - edge) | sign;
     small.select(result.magnitude().lt(edge).select(tiny, result - scale.step()), result)

@@ -1,0 +1,85 @@
+//! Derivatives and subgroup operations, which combine the values of several invocations.
+//!
+//! No invocation knows how small the others' values are, so each of these issues the device's
+//! instruction for every case, and picks afterwards.
+
+use spirv::Op as Spirv;
+use subnormal::format::{FRACTION, INFINITY, QUIET, SIGN, power_of_two};
+use subnormal::machine::Cond;
+
+use super::Real;
+use crate::graph::{Bits, Op, Truth, Value};
+use crate::templates::Operation;
+
+/// Numbers below this are scaled. Sums of the others are multiples of 2^-83, and so never subnormal.
+const SMALL: u32 = power_of_two(-60);
+const BINADES: i32 = 64;
+
+fn across<'g>(op: Spirv, x: Bits<'g>) -> Bits<'g> {
+    Value::word(Op::Across(op), [x])
+}
+
+/// The operand as arithmetic sees it.
+fn read(x: Real<'_>) -> Bits<'_> {
+    if x.formula.plan.method.flush { x.bits().flushed() } else { x.bits() }
+}
+
+fn is_small(x: Real<'_>) -> Truth<'_> {
+    x.bits().magnitude().lt(SMALL)
+}
+
+/// A linear instruction applied to the small values alone, with `filler` in place of the others.
+fn of_small(op: Spirv, x: Real<'_>, filler: u32) -> Real<'_> {
+    let scaled = is_small(x).select((x * x.with(power_of_two(BINADES))).bits(), filler);
+    x.with(across(op, scaled)) * x.with(power_of_two(-BINADES))
+}
+
+/// A difference below 2^-90 comes from two small values, or from two equal ones.
+pub(super) fn derivative(op: Spirv, x: Real<'_>) -> Real<'_> {
+    let native = x.inexact().with(across(op, x.bits()));
+    of_small(op, x, 0).or_else(native.bits().magnitude().lt(power_of_two(-90)), native)
+}
+
+pub(super) fn width([along_x, along_y]: [Spirv; 2], x: Real<'_>) -> Real<'_> {
+    derivative(along_x, x).abs() + derivative(along_y, x).abs()
+}
+
+/// The order of a subgroup sum is free, so the small terms may be added up apart. -0 changes no sum.
+pub(super) fn sum(x: Real<'_>) -> Real<'_> {
+    let large = across(Spirv::GroupNonUniformFAdd, is_small(x).select(SIGN, x.bits()));
+    x.inexact().with(large) + of_small(Spirv::GroupNonUniformFAdd, x, SIGN)
+}
+
+/// Multiplies the fractions and adds the powers. With fractions from 3/4 to 3/2, the product of a
+/// subgroup's 128 at most stays normal.
+pub(super) fn product(x: Real<'_>) -> Real<'_> {
+    let (fraction, power) =
+        (x.apply(Operation::FrexpFraction, &[]), x.apply(Operation::FrexpPower, &[]));
+    let doubling = (fraction.bits() & FRACTION).lt(QUIET).then(1);
+    let fractions = across(
+        Spirv::GroupNonUniformFMul,
+        fraction.apply(Operation::Ldexp, &[x.with(doubling)]).bits(),
+    );
+    let powers = across(Spirv::GroupNonUniformIAdd, power.bits() - doubling);
+    x.inexact().with(fractions).apply(Operation::Ldexp, &[x.with(powers)])
+}
+
+/// Compares by integer keys. NaNs are skipped by standing in for the identity, which is the
+/// infinity at the far end. The integer instruction's own identity lies beyond it.
+pub(super) fn extremum(greatest: bool, x: Real<'_>) -> Real<'_> {
+    let identity =
+        x.with(if greatest { SIGN | INFINITY } else { INFINITY }).bits().total_order_key() ^ SIGN;
+    let key = x.bits().is_nan().select(identity, read(x).total_order_key() ^ SIGN);
+    let best = if greatest {
+        across(Spirv::GroupNonUniformUMax, key).max(identity)
+    } else {
+        across(Spirv::GroupNonUniformUMin, key).min(identity)
+    };
+    x.with((best ^ SIGN).total_order_key())
+}
+
+/// Equal floats have equal bits, but for the two zeros. NaNs equal nothing.
+pub(super) fn all_equal(op: Spirv, x: Real<'_>) -> Real<'_> {
+    let bits = read(x).is_zero().select(0, x.bits());
+    x.with_truth(Cond(across(op, bits).0) & !x.bits().is_nan())
+}

@@ -1,0 +1,157 @@
+//! Conversions and packing.
+
+use subnormal::Rounding;
+use subnormal::format::Format;
+use subnormal::routines::Integer;
+
+use super::{Operand, Real, Site, Words};
+use crate::module::Scalar;
+use crate::templates::{Operation, Part};
+
+/// The words of one result of the given type.
+fn parts(scalar: Scalar) -> impl Iterator<Item = Part> {
+    [Part::Low, Part::High].into_iter().take(scalar.words())
+}
+
+/// An integer of the given width, extended from the low bits of a word.
+fn extended(word: Real<'_>, from: Integer) -> Real<'_> {
+    let spare = 32u32.saturating_sub(from.bits);
+    let top = word.bits() << spare;
+    word.with(if from.signed { top.shr_signed(spare) } else { top >> spare })
+}
+
+/// An operand of any float type, as f32.
+pub(super) fn to_single<'g>(operand: &Operand<'g>, site: &Site<'g>) -> Words<'g> {
+    let operation = match operand.shape.scalar {
+        Scalar::Single => return Some(operand.words.clone()),
+        Scalar::Double => Operation::FromDouble(site.rounding.unwrap_or(site.plan.method.rounding)),
+        Scalar::Narrow(format) => Operation::Widen(format),
+        _ => return None,
+    };
+    Some(operand.components().map(|words| words[0].apply(operation, &words[1..])).collect())
+}
+
+pub(super) fn float_to_float<'g>(site: &Site<'g>) -> Words<'g> {
+    let [from] = site.operands()?;
+    let narrow = |x: Real<'g>, format| {
+        // The rounding modes of entry points do not reach bfloat16.
+        let default =
+            if format == Format::HALF { site.plan.half_rounding } else { Rounding::NearestEven };
+        x.apply(Operation::Narrow(format, site.rounding.unwrap_or(default)), &[])
+    };
+    let each = from.words.iter().copied();
+    Some(match site.result?.scalar {
+        Scalar::Single => return to_single(from, site),
+        Scalar::Narrow(format) => each.map(|x| narrow(x, format)).collect(),
+        // The device converts a value that is rounded already. Binary16 subnormals are up to it.
+        Scalar::StoredHalf => each
+            .map(|x| narrow(x.inexact(), Format::HALF).apply(Operation::Widen(Format::HALF), &[]))
+            .collect(),
+        double @ Scalar::Double => each
+            .flat_map(|x| parts(double).map(move |part| x.apply(Operation::ToDouble(part), &[])))
+            .collect(),
+        _ => return None,
+    })
+}
+
+pub(super) fn float_to_integer<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {
+    let ([from], scalar) = (site.operands()?, site.result?.scalar);
+    let Scalar::Int(Integer { bits, .. }) = scalar else { return None };
+    let (to, rounding) =
+        (Integer { bits, signed: SIGNED }, site.rounding.unwrap_or(Rounding::TowardZero));
+    Some(
+        from.words
+            .iter()
+            .flat_map(|&x| {
+                parts(scalar)
+                    .map(move |part| x.apply(Operation::ToInteger(to, rounding, part), &[]))
+            })
+            .collect(),
+    )
+}
+
+pub(super) fn integer_to_float<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {
+    let [operand] = site.operands()?;
+    let Scalar::Int(Integer { bits, .. }) = operand.shape.scalar else { return None };
+    let from = Integer { bits, signed: SIGNED };
+    let operation =
+        Operation::FromInteger(from, site.rounding.unwrap_or(site.plan.method.rounding));
+    Some(
+        operand
+            .components()
+            .map(|words| extended(words[0], from).apply(operation, &words[1..]))
+            .collect(),
+    )
+}
+
+pub(super) fn ldexp<'g>(site: &Site<'g>) -> Words<'g> {
+    let [x, powers] = site.operands()?;
+    let Scalar::Int(Integer { bits, .. }) = powers.shape.scalar else { return None };
+    let power = |words: &[Real<'g>]| match *words {
+        // A power that needs its high word is as good as the largest one of that sign.
+        [low, high] => {
+            let saturated = high.bits().is_negative().select(i32::MIN as u32, i32::MAX as u32);
+            low.with(high.bits().eq(low.bits().shr_signed(31)).select(low.bits(), saturated))
+        }
+        _ => extended(words[0], Integer { bits, signed: true }),
+    };
+    let powers: Vec<_> = powers.components().map(power).collect();
+    Some(
+        x.words
+            .iter()
+            .zip(powers.iter().cycle())
+            .map(|(x, &power)| x.apply(Operation::Ldexp, &[power]))
+            .collect(),
+    )
+}
+
+/// Packs each component's field into one word, the first lowest.
+fn pack<'g>(site: &Site<'g>, field: impl Fn(Real<'g>, u32) -> Real<'g>) -> Words<'g> {
+    let [vector] = site.operands()?;
+    let bits = 32 / vector.words.len() as u32;
+    let fields = (0..).zip(&vector.words).map(|(index, &x)| {
+        x.with((field(x, bits).bits() & (u32::MAX >> (32 - bits))) << (index * bits))
+    });
+    (bits == 8 || bits == 16).then(|| {
+        fields.reduce(|all, field| all.with(all.bits() | field.bits())).into_iter().collect()
+    })
+}
+
+fn unpack<'g>(site: &Site<'g>, component: impl Fn(Real<'g>, u32) -> Real<'g>) -> Words<'g> {
+    let ([packed], count) = (site.operands()?, site.result?.rows as u32);
+    let (word, bits) = (packed.words[0], 32 / count);
+    (bits == 8 || bits == 16).then(|| {
+        (0..count).map(|index| component(word.with(word.bits() >> (index * bits)), bits)).collect()
+    })
+}
+
+pub(super) fn pack_halves<'g>(site: &Site<'g>) -> Words<'g> {
+    pack(site, |x, _| x.apply(Operation::Narrow(Format::HALF, site.plan.pack_rounding), &[]))
+}
+
+pub(super) fn unpack_halves<'g>(site: &Site<'g>) -> Words<'g> {
+    unpack(site, |field, _| field.apply(Operation::Widen(Format::HALF), &[]))
+}
+
+/// The normalized integer that stands for 1.
+fn unit(bits: u32, signed: bool) -> f32 {
+    ((1u32 << (bits - u32::from(signed))) - 1) as f32
+}
+
+pub(super) fn pack_normalized<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {
+    pack(site, |x, bits| {
+        let scaled = x.clamp(x.constant(if SIGNED { -1.0 } else { 0.0 }), x.constant(1.0))
+            * x.constant(unit(bits, SIGNED));
+        scaled.apply(Operation::ToInteger(Integer::I32, Rounding::NearestEven, Part::Low), &[])
+    })
+}
+
+pub(super) fn unpack_normalized<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {
+    unpack(site, |field, bits| {
+        let from = Integer { bits, signed: SIGNED };
+        let x = extended(field, from)
+            .apply(Operation::FromInteger(from, site.plan.method.rounding), &[])
+            / field.constant(unit(bits, SIGNED));
+        if SIGNED { x.max(x.constant(-1.0)) } else { x }
+    })
+}

@@ -1,0 +1,178 @@
+//! Scalars with float operators, for writing formulas as textbooks do.
+
+use std::cell::Cell;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use spirv::GlslStd450Op;
+use subnormal::Rounding;
+use subnormal::format::{FRACTION, ONE, power_of_two};
+use subnormal::machine::{Cond, Word};
+
+use crate::graph::{Bits, Op, Recorder, Term, Truth, Value};
+use crate::plan::{FastPath, Plan};
+use crate::templates::{Operation, Relation};
+use crate::{Accuracy, Treatment};
+
+/// The expansion of one instruction, as it is being recorded.
+pub(crate) struct Formula<'g> {
+    pub recorder: &'g Recorder,
+    pub plan: &'g Plan,
+    /// The weakest promise among the steps so far.
+    pub treatment: Cell<Treatment>,
+}
+
+/// A word of a formula: mostly a float, whose operators are exact operations that round once each.
+#[derive(Clone, Copy)]
+pub(crate) struct Real<'g> {
+    pub term: Term,
+    pub formula: &'g Formula<'g>,
+}
+
+impl<'g> Real<'g> {
+    /// Another word of the same formula.
+    pub fn with(self, bits: impl Into<Bits<'g>>) -> Self {
+        Self { term: bits.into().0.term, ..self }
+    }
+
+    /// A truth value of the same formula.
+    pub fn with_truth(self, truth: Truth<'g>) -> Self {
+        self.with(Word(truth.0))
+    }
+
+    pub fn constant(self, value: f32) -> Self {
+        self.with(value.to_bits())
+    }
+
+    pub fn bits(self) -> Bits<'g> {
+        Word(Value::new(self.formula.recorder, self.term))
+    }
+
+    pub fn truth(self) -> Truth<'g> {
+        Cond(self.bits().0)
+    }
+
+    /// Whether only Vulkan's accuracy is asked for.
+    pub fn is_lax(self) -> bool {
+        self.formula.plan.accuracy == Accuracy::Vulkan
+    }
+
+    /// Notes that the formula is not exact.
+    pub fn inexact(self) -> Self {
+        self.formula.treatment.set(Treatment::SubnormalSafe);
+        self
+    }
+
+    /// An operation on this operand and then `rest`.
+    pub fn apply(self, operation: Operation, rest: &[Self]) -> Self {
+        let mut operands = [self.term; 3];
+        for (slot, operand) in operands[1..].iter_mut().zip(rest) {
+            *slot = operand.term;
+        }
+        let term = self
+            .formula
+            .recorder
+            .borrow_mut()
+            .apply(Op::Routine(operation), &operands[..operation.arity()]);
+        Self { term, ..self }
+    }
+
+    pub fn rough(self, function: GlslStd450Op, rest: &[Self]) -> Self {
+        self.inexact().apply(Operation::Rough(function), rest)
+    }
+
+    pub fn relates(self, relation: Relation, other: Self) -> Truth<'g> {
+        self.apply(Operation::Compare(relation), &[other]).truth()
+    }
+
+    pub fn less(self, other: Self) -> Truth<'g> {
+        self.relates(Relation::LESS, other)
+    }
+
+    /// This number where the condition holds, and `other` elsewhere.
+    pub fn or_else(self, condition: Truth<'g>, other: Self) -> Self {
+        self.with(condition.select(self.bits(), other.bits()))
+    }
+
+    pub fn abs(self) -> Self {
+        self.apply(Operation::Abs, &[])
+    }
+
+    pub fn min(self, other: Self) -> Self {
+        self.apply(Operation::Min, &[other])
+    }
+
+    pub fn max(self, other: Self) -> Self {
+        self.apply(Operation::Max, &[other])
+    }
+
+    pub fn clamp(self, low: Self, high: Self) -> Self {
+        if (low.term, high.term) == (Term::Const(0), Term::Const(ONE)) {
+            return self.apply(Operation::Saturate, &[]);
+        }
+        self.max(low).min(high)
+    }
+
+    pub fn integral(self, rounding: Rounding) -> Self {
+        self.apply(Operation::Integral(rounding), &[])
+    }
+
+    pub fn sqrt(self) -> Self {
+        if self.is_lax() {
+            self.rough(GlslStd450Op::Sqrt, &[])
+        } else {
+            self.apply(Operation::Sqrt, &[])
+        }
+    }
+
+    pub fn fused(self, factor: Self, addend: Self) -> Self {
+        self.apply(Operation::Fma, &[factor, addend])
+    }
+
+    /// Fused, unless that is both slower and not asked for.
+    pub fn mul_add(self, factor: Self, addend: Self) -> Self {
+        if self.is_lax() && !self.formula.plan.method.fused {
+            self.inexact() * factor + addend
+        } else {
+            self.fused(factor, addend)
+        }
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident::$method:ident),*) => {$(
+        impl $operator for Real<'_> {
+            type Output = Self;
+            fn $method(self, other: Self) -> Self {
+                self.apply(Operation::$operator, &[other])
+            }
+        }
+    )*};
+}
+operators!(Add::add, Sub::sub, Mul::mul);
+
+impl Div for Real<'_> {
+    type Output = Self;
+
+    fn div(self, divisor: Self) -> Self {
+        // A power of two whose reciprocal is normal too. Negating the exponent gives that exactly.
+        let invertible = |bits: &u32| {
+            bits & FRACTION == 0 && (power_of_two(-126)..=power_of_two(126)).contains(bits)
+        };
+        match divisor.term.constant().filter(invertible) {
+            Some(bits) => self.apply(Operation::Mul, &[self.with(2 * ONE - bits)]),
+            // Without a guard, a safe native division needs the exact one beside it.
+            None if self.is_lax() && self.formula.plan.fast_path == Some(FastPath::Native) => {
+                self.inexact().apply(Operation::RoughDiv, &[divisor])
+            }
+            None => self.apply(Operation::Div, &[divisor]),
+        }
+    }
+}
+
+impl Neg for Real<'_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.apply(Operation::Neg, &[])
+    }
+}

@@ -1,0 +1,74 @@
+//! The formulas that work on each component by itself.
+
+use subnormal::Rounding;
+use subnormal::format::{Format, ONE, SIGN};
+
+use super::Real;
+use crate::templates::{Operation, Relation};
+
+/// The remainder with the sign of the divisor. Vulkan allows the formula, which can be far off.
+pub(super) fn modulo<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
+    if x.is_lax() {
+        return x.inexact() - y * (x / y).integral(Rounding::Down);
+    }
+    let rest = x.apply(Operation::Fmod, &[y]);
+    let moved = (rest + y).or_else((rest.bits() ^ y.bits()).is_negative(), rest);
+    x.with(rest.bits().is_zero().select(y.bits().sign_bit(), moved.bits()))
+}
+
+/// The remainder with the sign of the dividend.
+pub(super) fn remainder<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
+    if x.is_lax() {
+        x.inexact() - y * (x / y).integral(Rounding::TowardZero)
+    } else {
+        x.apply(Operation::Fmod, &[y])
+    }
+}
+
+pub(super) fn fract(x: Real<'_>) -> Real<'_> {
+    x - x.integral(Rounding::Down)
+}
+
+/// OpenCL's `fract` stays below 1 and takes infinities to zero. It gives the floor too.
+pub(super) fn opencl_fract(x: Real<'_>) -> [Real<'_>; 2] {
+    let below_one = x.with(fract(x).bits().min(ONE - 1));
+    let special = x.bits().is_nan().select(x.bits(), x.bits().sign_bit());
+    [
+        below_one.or_else(x.bits().is_finite() & !x.bits().is_zero(), x.with(special)),
+        x.integral(Rounding::Down),
+    ]
+}
+
+pub(super) fn step<'g>(edge: Real<'g>, x: Real<'g>) -> Real<'g> {
+    x.constant(0.0).or_else(x.less(edge), x.constant(1.0))
+}
+
+pub(super) fn smooth_step<'g>(low: Real<'g>, high: Real<'g>, x: Real<'g>) -> Real<'g> {
+    let t = ((x - low) / (high - low)).apply(Operation::Saturate, &[]);
+    t * t * (x.constant(3.0) - x.constant(2.0) * t)
+}
+
+pub(super) fn mix<'g>(x: Real<'g>, y: Real<'g>, a: Real<'g>) -> Real<'g> {
+    x * (x.constant(1.0) - a) + y * a
+}
+
+pub(super) fn median<'g>(a: Real<'g>, b: Real<'g>, c: Real<'g>) -> Real<'g> {
+    a.min(b).max(a.max(b).min(c))
+}
+
+pub(super) fn positive_difference<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
+    x.constant(0.0).or_else(x.relates(Relation::LESS.or(Relation::EQUAL), y), x - y)
+}
+
+/// The operand of greater magnitude, or of lesser if `lesser`, and `tied` if there is neither.
+pub(super) fn by_magnitude<'g>(x: Real<'g>, y: Real<'g>, lesser: bool, tied: Real<'g>) -> Real<'g> {
+    let (if_x_less, if_y_less) = if lesser { (x, y) } else { (y, x) };
+    if_x_less.or_else(x.abs().less(y.abs()), if_y_less.or_else(y.abs().less(x.abs()), tied))
+}
+
+/// Rounds to a binary16 value, and takes what is subnormal there to zero.
+pub(super) fn quantize(x: Real<'_>) -> Real<'_> {
+    let half = x.apply(Operation::Narrow(Format::HALF, Rounding::NearestEven), &[]);
+    let vanishes = (half.bits() & Format::HALF.infinity()).eq(0);
+    x.with(x.bits() & SIGN).or_else(vanishes, half.apply(Operation::Widen(Format::HALF), &[]))
+}

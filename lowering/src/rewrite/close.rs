@@ -1,0 +1,149 @@
+//! Writing the region out.
+//!
+//! ```text
+//!          fast path, and the test of its guard
+//!          if the guard fails { exact code }
+//!          a phi for each result that the two can disagree on
+//!          the results, under their old ids
+//!          the instructions that waited
+//! ```
+
+use rustc_hash::FxHashMap;
+use spirv::{Op, SelectionControl};
+
+use super::Rewriter;
+use super::emit::{Around, Emitter};
+use super::values::{Outcome, parts};
+use super::writer::Kind;
+use crate::Error;
+use crate::graph::Term;
+use crate::plan::{FastPath, Plan};
+
+impl Rewriter<'_, '_> {
+    /// Writes the region, under a guard if the plan has a fast path.
+    pub(super) fn close(&mut self, plan: &Plan) -> Result<(), Error> {
+        // What only the region itself uses needs no phi, and no id.
+        let (uses, module) = (&self.uses, self.module);
+        self.region
+            .outputs
+            .retain(|output| uses[output.id as usize] > 0 || module.marks(output.id).non_uniform);
+        self.write_region(plan, plan.fast_path, Around::default())
+    }
+
+    pub(super) fn close_unguarded(&mut self, plan: &Plan, around: Around) -> Result<(), Error> {
+        self.write_region(plan, None, around)
+    }
+
+    fn write_region(
+        &mut self,
+        plan: &Plan,
+        fast_path: Option<FastPath>,
+        around: Around,
+    ) -> Result<(), Error> {
+        if !self.region.outputs.is_empty() {
+            let outcomes = self.write_code(plan, fast_path, around);
+            self.block.sync(&mut self.writer, self.region.markers);
+            let mut rest = outcomes.as_slice();
+            for output in &self.region.outputs {
+                let (words, later) = rest.split_at(output.words.len());
+                self.writer.put_together(
+                    output.id,
+                    output.type_id,
+                    &parts(self.module, output.type_id).unwrap_or_default(),
+                    words,
+                );
+                rest = later;
+            }
+        }
+        for (instruction, markers) in std::mem::take(&mut self.region.waiting) {
+            self.block.sync(&mut self.writer, markers);
+            self.copy(instruction);
+        }
+        self.block.sync(&mut self.writer, self.markers);
+        self.region.clear();
+        self.check_bound()
+    }
+
+    /// Writes the code of the outputs' words, and gives them in order.
+    fn write_code(
+        &mut self,
+        plan: &Plan,
+        fast_path: Option<FastPath>,
+        around: Around,
+    ) -> Vec<Outcome> {
+        let roots: Vec<Term> =
+            self.region.outputs.iter().flat_map(|output| output.words.iter().copied()).collect();
+        let (region, method) = (&*self.region.graph.borrow(), plan.method);
+        self.code.clear();
+        let attempt = match fast_path {
+            Some(FastPath::Native) => {
+                Some(self.realizer.guarded(region, &roots, method, &mut self.code))
+            }
+            Some(FastPath::Quick) if self.realizer.inlines() => {
+                Some(self.realizer.quick(region, &roots, method, &mut self.code))
+            }
+            _ => None,
+        };
+        let (fast, holds) = attempt.filter(|(_, holds)| *holds != Term::FALSE).unzip();
+        let exact = match &fast {
+            Some(fast) if holds == Some(Term::TRUE) => fast.clone(),
+            _ => self.realizer.exact(region, &roots, method, &mut self.code),
+        };
+        let guard = fast.zip(holds).filter(|(fast, _)| *fast != exact);
+
+        if guard.is_some() {
+            self.block.prepare_split(&mut self.writer);
+        }
+        self.block.sync(&mut self.writer, self.region.markers);
+        let mut emitter =
+            Emitter::new(&mut self.writer, self.code.nodes(), &self.region.leaves, method, around);
+        let Some((fast, holds)) = guard else {
+            emitter.emit(exact.iter().copied());
+            return exact.into_iter().map(|term| emitter.outcome(term)).collect();
+        };
+
+        self.guards += 1;
+        emitter.emit(fast.iter().copied().chain([holds]));
+        let mut outcomes: Vec<Outcome> = fast.iter().map(|&term| emitter.outcome(term)).collect();
+        let disputed: Vec<usize> =
+            (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();
+        let kind = |index: usize| match outcomes[index] {
+            _ if region.node(roots[index]).is_some_and(|node| node.op.gives_truth()) => Kind::Bool,
+            Outcome::Held(held) => held.kind,
+            Outcome::Constant(_) => Kind::Uint,
+        };
+        let kinds: Vec<Kind> = disputed.iter().map(|&index| kind(index)).collect();
+        let ids = |emitter: &mut Emitter, terms: &[Term]| -> Vec<u32> {
+            disputed
+                .iter()
+                .zip(&kinds)
+                .map(|(&index, &kind)| emitter.get(terms[index], kind))
+                .collect()
+        };
+
+        let (fast_ids, head) = (ids(&mut emitter, &fast), self.block.piece);
+        let (condition, rare, merge) =
+            (emitter.get(holds, Kind::Bool), emitter.writer.fresh(), emitter.writer.fresh());
+        emitter
+            .writer
+            .statement(Op::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);
+        emitter.writer.statement(Op::BranchConditional, &[condition, merge, rare]);
+        self.block.begin(emitter.writer, rare);
+        self.block.sync(emitter.writer, self.region.markers);
+        emitter.emit(exact.iter().copied());
+        let exact_ids = ids(&mut emitter, &exact);
+        self.writer.statement(Op::Branch, &[merge]);
+        self.block.begin(&mut self.writer, merge);
+
+        let mut phis = FxHashMap::default();
+        for (place, &index) in disputed.iter().enumerate() {
+            let incoming = [fast_ids[place], head, exact_ids[place], rare];
+            outcomes[index] = Outcome::Held(
+                *phis
+                    .entry(incoming)
+                    .or_insert_with(|| self.writer.compute(Op::Phi, kinds[place], &incoming)),
+            );
+        }
+        outcomes
+    }
+}

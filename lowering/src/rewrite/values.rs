@@ -1,0 +1,170 @@
+//! Taking a module's values apart into words, and putting results together from words.
+
+use spirv::Op;
+use subnormal::routines::Integer;
+
+use super::writer::{Held, Kind, Writer};
+use crate::module::{Module, Scalar, Shape, write};
+
+/// Where an input of a graph comes from.
+#[derive(Clone, Copy)]
+pub(super) enum Leaf {
+    /// A word of one of the module's values.
+    Word { id: u32, shape: Shape, index: usize },
+    /// A parameter of a routine's function.
+    Parameter(u32),
+}
+
+/// A finished word of a result.
+#[derive(Clone, Copy)]
+pub(super) enum Outcome {
+    Constant(u32),
+    Held(Held),
+}
+
+/// The kind that is the very type of a component.
+fn kind_of(scalar: Scalar) -> Option<Kind> {
+    match scalar {
+        Scalar::Bool => Some(Kind::Bool),
+        Scalar::Single => Some(Kind::Float),
+        Scalar::Int(Integer { bits: 32, signed }) => {
+            Some(if signed { Kind::Int } else { Kind::Uint })
+        }
+        _ => None,
+    }
+}
+
+/// The shapes of a result's parts: its own, or those of a struct's members.
+pub(super) fn parts(module: &Module, type_id: u32) -> Option<Vec<(u32, Shape)>> {
+    let definition = module.definition(type_id)?;
+    let types = if definition.is(Op::TypeStruct) {
+        definition.operands().get(..2)?
+    } else {
+        &[type_id][..]
+    };
+    types.iter().map(|&part| Some((part, module.shape(part)?))).collect()
+}
+
+impl Writer {
+    fn pair_of(&mut self, element_type: u32) -> u32 {
+        self.declare(Op::TypeVector, &[element_type, 2])
+    }
+
+    pub fn take_apart(&mut self, leaf: Leaf) -> Held {
+        let (id, shape, index) = match leaf {
+            Leaf::Parameter(id) => return Held { id, kind: Kind::Uint },
+            Leaf::Word { id, shape, index } => (id, shape, index),
+        };
+        let words = shape.scalar.words();
+        let path = shape.path(index / words);
+        let id = if path.is_empty() {
+            id
+        } else {
+            self.value(Op::CompositeExtract, shape.scalar_type, &[&[id], &path[..]].concat())
+        };
+        match (kind_of(shape.scalar), shape.scalar) {
+            (Some(kind), _) => Held { id, kind },
+            _ if words == 2 => {
+                let uint = self.type_id(Kind::Uint);
+                let pair_type = self.pair_of(uint);
+                let pair = self.value(Op::Bitcast, pair_type, &[id]);
+                self.compute(Op::CompositeExtract, Kind::Uint, &[pair, (index % words) as u32])
+            }
+            (_, Scalar::Int(_)) => self.compute(Op::UConvert, Kind::Uint, &[id]),
+            // A pair of 16-bit floats fills a word, with no need for 16-bit integers.
+            _ => {
+                let pair_type = self.pair_of(shape.scalar_type);
+                let pair = self.value(Op::CompositeConstruct, pair_type, &[id, id]);
+                self.compute(Op::Bitcast, Kind::Uint, &[pair])
+            }
+        }
+    }
+
+    pub fn outcome(&mut self, outcome: Outcome, kind: Kind) -> u32 {
+        match outcome {
+            Outcome::Constant(bits) => self.constant(kind, bits),
+            Outcome::Held(held) => self.convert(held, kind),
+        }
+    }
+
+    /// Defines `id` from exactly as many words as its type has.
+    pub fn put_together(
+        &mut self,
+        id: u32,
+        type_id: u32,
+        parts: &[(u32, Shape)],
+        mut words: &[Outcome],
+    ) {
+        let mut last = |writer: &mut Self, shape: &Shape| {
+            let (own, rest) = words.split_at(shape.components() * shape.scalar.words());
+            words = rest;
+            writer.last_step(shape, own)
+        };
+        let (op, operands) = match parts {
+            [(_, shape)] => last(self, shape),
+            _ => {
+                let member = |(member_type, shape): &(u32, Shape)| {
+                    let (op, operands) = last(self, shape);
+                    self.value(op, *member_type, &operands)
+                };
+                (Op::CompositeConstruct, parts.iter().map(member).collect())
+            }
+        };
+        write(&mut self.code, op, &[&[type_id, id], &operands]);
+    }
+
+    /// Writes all but the last instruction of a value, and gives that one.
+    fn last_step(&mut self, shape: &Shape, words: &[Outcome]) -> (Op, Vec<u32>) {
+        if shape.scalar == Scalar::StoredHalf {
+            let scalar_type = self.type_id(Kind::Float);
+            let column_type = if shape.rows > 1 {
+                self.declare(Op::TypeVector, &[scalar_type, shape.rows as u32])
+            } else {
+                scalar_type
+            };
+            let (op, operands) = self.last_step(
+                &Shape { scalar: Scalar::Single, scalar_type, column_type, ..*shape },
+                words,
+            );
+            return (Op::FConvert, vec![self.value(op, column_type, &operands)]);
+        }
+        if shape.components() == 1 {
+            return self.component(shape, words);
+        }
+        let component = |words: &[Outcome]| match self.component(shape, words) {
+            (Op::CopyObject, same) => same[0],
+            (op, operands) => self.value(op, shape.scalar_type, &operands),
+        };
+        let mut members: Vec<u32> = words.chunks(shape.scalar.words()).map(component).collect();
+        if shape.columns > 1 {
+            members = members
+                .chunks(shape.rows)
+                .map(|column| self.value(Op::CompositeConstruct, shape.column_type, column))
+                .collect();
+        }
+        (Op::CompositeConstruct, members)
+    }
+
+    /// [`last_step`](Self::last_step) for one component.
+    fn component(&mut self, shape: &Shape, words: &[Outcome]) -> (Op, Vec<u32>) {
+        if let Some(kind) = kind_of(shape.scalar) {
+            return match words[0] {
+                Outcome::Held(held) if held.kind != kind => (Op::Bitcast, vec![held.id]),
+                outcome => (Op::CopyObject, vec![self.outcome(outcome, kind)]),
+            };
+        }
+        let ids: Vec<u32> = words.iter().map(|&word| self.outcome(word, Kind::Uint)).collect();
+        match shape.scalar {
+            _ if ids.len() == 2 => {
+                let uint = self.type_id(Kind::Uint);
+                let pair_type = self.pair_of(uint);
+                (Op::Bitcast, vec![self.value(Op::CompositeConstruct, pair_type, &ids)])
+            }
+            Scalar::Int(integer) => (if integer.signed { Op::SConvert } else { Op::UConvert }, ids),
+            _ => {
+                let pair_type = self.pair_of(shape.scalar_type);
+                (Op::CompositeExtract, vec![self.value(Op::Bitcast, pair_type, &ids), 0])
+            }
+        }
+    }
+}
