@@ -9,11 +9,10 @@ use crate::templates::{Operation, Relation};
 /// The remainder with the sign of the divisor. Vulkan allows the formula, which can be far off.
 pub(super) fn modulo<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
     if x.is_lax() {
-        return x.inexact() - y * (x / y).integral(Rounding::Down);
+        x.inexact() - y * (x / y).integral(Rounding::Down)
+    } else {
+        x.apply(Operation::Modulo, &[y])
     }
-    let rest = x.apply(Operation::Fmod, &[y]);
-    let moved = (rest + y).or_else((rest.bits() ^ y.bits()).is_negative(), rest);
-    x.with(rest.bits().is_zero().select(y.bits().sign_bit(), moved.bits()))
 }
 
 /// The remainder with the sign of the dividend.

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use subnormal::Env;
 use subnormal::format::{Format, SIGN};
 use subnormal::machine::{Wide, Word};
 use subnormal::routines::{self, Context, Extremum, NanRule};
@@ -33,6 +34,7 @@ pub(super) fn record<'g>(
         Div | RoughDiv => routines::div(cx, a, b).value,
         Sqrt => routines::sqrt(cx, a).value,
         Fmod => routines::fmod(cx, a, b).value,
+        Modulo => modulo(env, a, b),
         Remainder => routines::remainder(cx, a, b).value,
         Neg => read ^ SIGN,
         Abs => read.magnitude(),
@@ -58,6 +60,15 @@ pub(super) fn record<'g>(
         Rough(_) => return (a, false.into()),
     };
     (value, cx.holds())
+}
+
+/// `fmod`, plus the divisor if their signs differ. Only the operands and the result are flushed.
+fn modulo<'g>(env: Env, a: Bits<'g>, b: Bits<'g>) -> Bits<'g> {
+    let rest = routines::fmod(&mut Context::full(Env { flush_outputs: false, ..env }), a, b).value;
+    let addend = (rest ^ b).is_negative().then(b);
+    let sum =
+        routines::add(&mut Context::full(Env { flush_inputs: false, ..env }), rest, addend).value;
+    rest.is_zero().select(b.sign_bit(), sum)
 }
 
 fn word_of(wide: Wide<Value<'_>>, part: Part) -> Bits<'_> {

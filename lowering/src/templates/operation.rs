@@ -25,6 +25,8 @@ pub enum Operation {
     Sqrt,
     /// C's `fmod`.
     Fmod,
+    /// The remainder with the sign of the divisor, rounded once.
+    Modulo,
     /// IEEE 754's remainder.
     Remainder,
     /// `-a`.
@@ -84,8 +86,8 @@ impl Operation {
         use Operation::*;
         match self {
             Fma => 3,
-            Add | Sub | Mul | Div | RoughDiv | Fmod | Remainder | Min | Max | Compare(_)
-            | Ldexp => 2,
+            Add | Sub | Mul | Div | RoughDiv | Fmod | Modulo | Remainder | Min | Max
+            | Compare(_) | Ldexp => 2,
             FromDouble(_) | FromInteger(Integer { bits: 64, .. }, _) => 2,
             Rough(function) => crate::graph::Op::Function(function).arity(),
             _ => 1,
