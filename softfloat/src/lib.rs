@@ -23,6 +23,11 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+// The examples of the manual run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/softfloat.md")]
+mod manual {}
+
 mod arch;
 pub mod batch;
 mod env;

@@ -37,6 +37,8 @@ pub(super) struct Reader<R> {
     /// The bytes of `buffer` that are yet to be parsed.
     unread: std::ops::Range<usize>,
     line: u64,
+    /// Whether the last line ended in CR, so that an LF here belongs to it.
+    after_cr: bool,
 }
 
 impl<R: Read> Reader<R> {
@@ -46,7 +48,15 @@ impl<R: Read> Reader<R> {
             Slot { digits: ty.digits(), mask: ty.mask(), separator }
         };
         let slots = types.iter().enumerate().map(slot).collect();
-        Self { input, types, slots, buffer: Box::new([0; BUFFER]), unread: 0..0, line: 0 }
+        Self {
+            input,
+            types,
+            slots,
+            buffer: Box::new([0; BUFFER]),
+            unread: 0..0,
+            line: 0,
+            after_cr: false,
+        }
     }
 
     /// Waits for more input. Returns false at its end.
@@ -75,16 +85,20 @@ impl<R: Read> Reader<R> {
     pub(super) fn rows(&mut self, rows: &mut Vec<Row>) -> Result<(), Error> {
         rows.clear();
         loop {
+            if !self.unread.is_empty() && std::mem::take(&mut self.after_cr) {
+                self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
+            }
             let text = &self.buffer[self.unread.clone()];
             let line = self.line + 1;
             let mut fields = Fields::default();
             self.unread.start += if let Some(length) = clean_line(text, &self.slots, &mut fields) {
                 rows.push(Row { line, fields });
                 length
-            } else if let Some(end) = text.iter().position(|&byte| byte == b'\n') {
+            } else if let Some(end) = text.iter().position(|byte| b"\r\n".contains(byte)) {
                 let fields = any_line(&text[..end], &self.types);
                 let fields = fields.map_err(|fault| Error::Line { number: line, fault })?;
                 rows.extend(fields.map(|fields| Row { line, fields }));
+                self.after_cr = text[end] == b'\r';
                 end + 1
             } else {
                 return Ok(());

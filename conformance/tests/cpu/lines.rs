@@ -63,6 +63,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "0x3F800000\t0XBFC00000\n0x1 \t 0xa\n",
         "\u{FEFF}3F800000 BFC00000\r\n00000001 0000000A\r\n",
         "\u{FEFF}\n\n  3F800000 BFC00000  \n \t\r\n00000001 0000000A\n\n",
+        "3F800000 BFC00000\r00000001 0000000A\r",
         "# two sums\n3F800000 BFC00000 # cancels\n\u{FEFF}1 A\n",
     ] {
         assert_eq!(complete(text.as_bytes()), (expected.into(), Ok(())), "{text:?}");
@@ -86,9 +87,13 @@ fn a_bad_line_is_named_after_the_good_ones_are_answered() {
         ("1\0 \x002\0", "found NUL bytes, as in UTF-16 or a binary file; save it as UTF-8 text"),
         (&long, "longer than 4096 bytes"),
     ] {
-        let (output, result) = complete(format!("1 2\n\n{line}\n3 4\n").as_bytes());
-        assert_eq!(output, "00000001 00000002 00000003 00\n");
-        assert_eq!(result, Err(format!("line 3: {cause}")));
+        for end in ["\n", "\r\n", "\r"] {
+            let text = ["1 2", "", line, "3 4"].join(end);
+            let expected =
+                ("00000001 00000002 00000003 00\n".into(), Err(format!("line 3: {cause}")));
+            assert_eq!(complete(text.as_bytes()), expected);
+            assert_eq!(complete(Trickle(text.as_bytes())), expected);
+        }
     }
 }
 
