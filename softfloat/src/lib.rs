@@ -29,6 +29,8 @@ extern crate std;
 mod manual {}
 
 mod arch;
+// Mutation testing leaves it out, since compiling it takes most of each build.
+#[cfg(not(mutating))]
 pub mod batch;
 mod env;
 mod flags;
