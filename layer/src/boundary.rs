@@ -96,12 +96,7 @@ impl<T> Registry<T> {
         // SAFETY: the caller's promise.
         let key = unsafe { Self::key(handle) };
         let mut states = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let state = states.remove(&key);
-        if states.is_empty() {
-            // Frees the root node: the loader may unload the library next.
-            states.clear();
-        }
-        state.ok_or(vk::Result::ERROR_UNKNOWN)
+        states.remove(&key).ok_or(vk::Result::ERROR_UNKNOWN)
     }
 }
 

@@ -23,18 +23,18 @@ const PAIRS: [[u32; 2]; 6] = [
     [0x3FC0_0000, 0x4000_0000],
 ];
 
-/// Holds the layer's manifest and the C program.
+/// Holds the layer's manifest and what is built from C.
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("layer");
     fs::create_dir_all(&folder).unwrap();
     let library = env::current_exe().unwrap().with_file_name(library_file());
     fs::write(folder.join(MANIFEST_FILE), manifest(library.to_str().unwrap())).unwrap();
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/layer/program.c");
-    let mut cc = Command::new("cc");
-    succeed(
-        cc.args(["-Wall", "-Werror", source, "-pthread", "-lvulkan", "-o"])
-            .arg(folder.join("program")),
-    );
+    for (name, flag) in [("program", "-lvulkan"), ("screenshot", "-shared")] {
+        let source = format!("{}/tests/layer/{name}.c", env!("CARGO_MANIFEST_DIR"));
+        let mut cc = Command::new("cc");
+        cc.args(["-Wall", "-Werror", "-fPIC", "-pthread", &source, flag, "-o"]);
+        succeed(cc.arg(folder.join(name)));
+    }
     folder
 });
 
@@ -160,7 +160,12 @@ fn a_preserving_shader_is_wrong_without_the_layer_and_exact_with_it() {
 }
 
 #[test]
-fn validation_objects_to_the_same_shader_without_the_layer() {
+fn validation_is_below_the_layer_and_objects_to_the_same_shader_without_it() {
+    let stacked = Run::plain(Driver::SystemLavapipe, &[NAME, VALIDATION], Asks::Preserve);
+    let (_, log) = stacked.set("VK_LOADER_DEBUG", "layer").log();
+    let (_, stack) = log.split_once("vkCreateDevice layer callstack").expect(&log);
+    assert!(stack.find(NAME).expect(stack) < stack.find(VALIDATION).expect(stack), "{stack}");
+
     let mut run = Run::plain(Driver::SystemLavapipe, &[VALIDATION], Asks::Preserve);
     assert!(succeed(&mut run.command).contains("DenormPreserve"));
 }
@@ -247,36 +252,33 @@ fn eight_threads_make_ten_thousand_modules_without_growth() {
     assert!(growth < 10_000, "the heap grew by {growth} bytes, more than one for each module");
 }
 
-/// The screen, as bytes of 32-bit pixels, after one frame of `vkcube`, and what the layer logged.
-fn cube(driver: Driver, layers: &[&str]) -> (Vec<u8>, String) {
-    const SIDE: usize = 256;
+/// The screen's pixels after one frame of `vkcube`, and all that was printed.
+fn cube(driver: Driver, layers: &[&str]) -> (Vec<[u8; 4]>, String) {
+    /// The window is 100 pixels from the screen's top left corner, and reaches the opposite one.
+    const SIDE: usize = 400;
     let folder = tempfile::tempdir().unwrap();
-    // With no background to repaint, the picture outlasts its window.
-    let server = format!("-screen 0 {SIDE}x{SIDE}x24 -fbdir . -background none -noreset");
-    let draw = format!("vkcube --c 1 --width {SIDE} --height {SIDE} && cp Xvfb_screen0 picture");
+    fs::copy(FOLDER.join("screenshot"), folder.path().join("screenshot")).unwrap();
+    let server = format!("-screen 0 {SIDE}x{SIDE}x24 -fbdir .");
+    let draw = "LD_PRELOAD=./screenshot vkcube --c 1 --width 300 --height 300 2>&1";
     let mut command = under("xvfb-run", driver, layers);
-    command.current_dir(&folder).args([
-        "-a",
-        "-s",
-        &server,
-        "sh",
-        "-c",
-        &format!("exec 2>&1; {draw}"),
-    ]);
+    command.current_dir(&folder).args(["-a", "-s", &server, "sh", "-c", draw]);
     let log = succeed(command.env(variables::DENORM, "preserve").env(variables::LOG, "1"));
-    let mut file = fs::read(folder.path().join("picture")).unwrap();
-    (file.split_off(file.len() - 4 * SIDE * SIDE), log)
+    let file = fs::read(folder.path().join("picture")).unwrap();
+    (file[file.len() - 4 * SIDE * SIDE..].as_chunks().0.to_vec(), log)
 }
 
 #[test]
 fn vkcube_draws_the_same_picture_with_every_shader_lowered() {
-    let (native, _) = cube(Driver::SystemLavapipe, &[]);
-    let (lowered, log) = cube(Driver::SystemLavapipe, &[NAME, VALIDATION]);
-    assert_eq!(log.matches(": lowered").count(), 2, "{log}");
-    assert!(!log.contains("Validation"), "{log}");
+    for driver in installed(&[Driver::SystemLavapipe, Driver::CondaLavapipe]) {
+        let (native, _) = cube(driver, &[]);
+        let (lowered, log) = cube(driver, &[NAME, VALIDATION]);
+        assert_eq!(log.matches(": lowered").count(), 2, "{log}");
+        assert!(!log.contains("Validation"), "{log}");
 
-    let colours: std::collections::HashSet<_> = native.chunks(4).collect();
-    assert!(colours.len() > 100, "the picture has only {} colours", colours.len());
-    let worst = native.iter().zip(&lowered).map(|(a, b)| a.abs_diff(*b)).max();
-    assert!(worst <= Some(1), "a channel differs by {worst:?}");
+        let colours: std::collections::HashSet<_> = native.iter().collect();
+        assert!(colours.len() > 100, "the picture has only {} colours", colours.len());
+        // Vulkan leaves the order of a matrix product's sums open, which can move an edge's pixel.
+        let changed = native.iter().zip(&lowered).filter(|(a, b)| a != b).count();
+        assert!(changed <= 20, "{changed} pixels differ on {driver:?}");
+    }
 }
