@@ -8,6 +8,8 @@ use crate::F32;
 use crate::kernel::{self, Element, Kernel};
 
 /// Passes the table to `$callback`. A row has a signature, an example, and the routine's call.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! for_each_operation {
     ($callback:ident) => { $callback! { cx;
         /// `a + b`.

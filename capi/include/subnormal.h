@@ -1,0 +1,851 @@
+// Subnormal: a SPIR-V pass for exact binary32 on any GPU, and the same arithmetic for the CPU.
+// SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// No call affects another, and any thread may call any function. A pointer must be null or
+// valid for what its function says; a null one gives SUBNORMAL_ERROR_POINTER. Floats are passed as
+// their bits, which no calling convention can disturb.
+//
+// subnormal_batch_NAME does subnormal_NAME for `count` elements, and adds all their flags. Its
+// results may replace an operand of the same width, but must not otherwise overlap one.
+
+#ifndef SUBNORMAL_H
+#define SUBNORMAL_H
+
+// Made by cbindgen. To renew it: UPDATE_HEADER=1 cargo test -p subnormal-capi header
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct VkPhysicalDeviceFloatControlsProperties;
+
+// The defaults. Zero means the default in every field but `size`.
+#define SUBNORMAL_OPTIONS_INIT {sizeof(SubnormalOptions), 0, 0, 0, 0, 0, 0, 0, 0}
+#define SUBNORMAL_ENV_INIT {sizeof(SubnormalEnv), 0, 0, 0, 0, 0}
+
+// Leave alone each entry point that has no mode which the target lacks.
+#define SUBNORMAL_DECLARED_ONLY (1 << 0)
+
+// Keep the f32 operations that cannot be lowered, instead of refusing the module.
+#define SUBNORMAL_ALLOW_NATIVE (1 << 1)
+
+// Subnormals keep their values.
+#define SUBNORMAL_DENORM_PRESERVE 1
+
+// Subnormal operands and results become zeros of the same sign.
+#define SUBNORMAL_DENORM_FLUSH 2
+
+// To nearest, ties to even.
+#define SUBNORMAL_ROUND_NEAREST 1
+
+// Toward zero.
+#define SUBNORMAL_ROUND_ZERO 2
+
+// Toward negative infinity. This and those below are for `SubnormalEnv` only.
+#define SUBNORMAL_ROUND_DOWN 3
+
+// Toward positive infinity.
+#define SUBNORMAL_ROUND_UP 4
+
+// To nearest, ties away from zero.
+#define SUBNORMAL_ROUND_AWAY 5
+
+// To the odd neighbour, if inexact.
+#define SUBNORMAL_ROUND_ODD 6
+
+// 32-bit integer code only.
+#define SUBNORMAL_STRATEGY_INTEGER 1
+
+// Native arithmetic on operands scaled clear of the subnormal range.
+#define SUBNORMAL_STRATEGY_SCALED 2
+
+// Native arithmetic, one cheap test per region, and a rarely taken exact path.
+#define SUBNORMAL_STRATEGY_GUARDED 3
+
+// The same bits on every device.
+#define SUBNORMAL_ACCURACY_EXACT 0
+
+// Only what Vulkan demands, which is faster.
+#define SUBNORMAL_ACCURACY_VULKAN 1
+
+// Copy each routine to where it is used.
+#define SUBNORMAL_INLINE_ALWAYS 1
+
+// Make routines into functions.
+#define SUBNORMAL_INLINE_NEVER 2
+
+// WebAssembly's deterministic profile.
+#define SUBNORMAL_ARCH_WASM 0
+
+// x86's SSE and AVX.
+#define SUBNORMAL_ARCH_X86 1
+
+// Arm, propagating NaNs.
+#define SUBNORMAL_ARCH_ARM 2
+
+// Arm with FPCR.DN set.
+#define SUBNORMAL_ARCH_ARM_DEFAULT_NAN 3
+
+// RISC-V.
+#define SUBNORMAL_ARCH_RISCV 4
+
+// A result is tiny if its exact value is below the smallest normal number.
+#define SUBNORMAL_TININESS_BEFORE_ROUNDING 1
+
+// A result is tiny if it is still below when rounded with an unbounded exponent.
+#define SUBNORMAL_TININESS_AFTER_ROUNDING 2
+
+// Read subnormal operands as zeros: x86's DAZ, and half of Arm's FZ.
+#define SUBNORMAL_FLUSH_INPUTS (1 << 0)
+
+// Replace tiny results with zeros: x86's FTZ, and half of Arm's FZ.
+#define SUBNORMAL_FLUSH_OUTPUTS (1 << 1)
+
+// The result was rounded.
+#define SUBNORMAL_FLAG_INEXACT (1 << 0)
+
+// The result is tiny, and was rounded or flushed.
+#define SUBNORMAL_FLAG_UNDERFLOW (1 << 1)
+
+// The rounded result would exceed the largest finite number.
+#define SUBNORMAL_FLAG_OVERFLOW (1 << 2)
+
+// Finite operands gave an exact infinity.
+#define SUBNORMAL_FLAG_DIVIDE_BY_ZERO (1 << 3)
+
+// The operation has no meaningful result, or an operand is a signalling NaN.
+#define SUBNORMAL_FLAG_INVALID (1 << 4)
+
+// A subnormal operand was used (x86's D flag) or flushed (Arm's IDC flag).
+#define SUBNORMAL_FLAG_DENORMAL (1 << 5)
+
+// What a comparison gives for a NaN. Otherwise it gives -1, 0 or 1 for less, equal or greater.
+#define SUBNORMAL_UNORDERED 2
+
+// What a call came to: `SUBNORMAL_OK`, or one of the errors.
+typedef int32_t SubnormalStatus;
+
+// What a device is known to do with 32-bit floats: a set of the `SUBNORMAL_TARGET_` bits.
+// Leaving a bit out is always safe.
+typedef uint32_t SubnormalTarget;
+
+// Settings for the pass. Start from `SUBNORMAL_OPTIONS_INIT`, which is right on every device.
+typedef struct SubnormalOptions {
+  // `sizeof(SubnormalOptions)`, so that later versions can add fields.
+  uint32_t size;
+  // `SUBNORMAL_DECLARED_ONLY` and `SUBNORMAL_ALLOW_NATIVE`.
+  uint32_t flags;
+  // What the device is known to do. With 0, nothing is assumed.
+  SubnormalTarget target;
+  // A `SUBNORMAL_DENORM_` value, or 0 to follow the module.
+  uint32_t denorm;
+  // `SUBNORMAL_ROUND_NEAREST`, `SUBNORMAL_ROUND_ZERO`, or 0 to follow the module.
+  uint32_t round;
+  // A `SUBNORMAL_STRATEGY_` value, or 0 for the fastest that is right on the target.
+  uint32_t strategy;
+  // A `SUBNORMAL_ACCURACY_` value.
+  uint32_t accuracy;
+  // A `SUBNORMAL_INLINE_` value, or 0 to inline until the module has grown by a fixed budget.
+  uint32_t inlining;
+  // How PackHalf2x16 rounds: `SUBNORMAL_ROUND_NEAREST` (also 0) or `SUBNORMAL_ROUND_ZERO`.
+  uint32_t pack_half;
+} SubnormalOptions;
+
+// What `subnormal_lower` made. The library allocates it, and later versions may add fields.
+typedef struct SubnormalResult {
+  // The lowered module, or null after an error.
+  const uint32_t *words;
+  // Its length in words.
+  size_t word_count;
+  // For a person: a summary of the report, or one line on the error.
+  const char *message;
+  // The report as JSON, as `subnormal lower --report` writes it, or null after an error.
+  const char *report_json;
+  // How many f32 instructions give the same bits on every device.
+  size_t exact;
+  // How many stay within Vulkan's error bound, for subnormals too.
+  size_t subnormal_safe;
+  // How many were left to the device, which may flush.
+  size_t native;
+  // Whether the module differs from the input.
+  bool changed;
+} SubnormalResult;
+
+// The modes that operations follow, and the flags that they have raised. The caller owns it, and
+// may change any field between calls. Start from `SUBNORMAL_ENV_INIT`.
+typedef struct SubnormalEnv {
+  // `sizeof(SubnormalEnv)`, so that later versions can add fields.
+  uint32_t size;
+  // A `SUBNORMAL_ARCH_` value. It decides NaN results, invalid conversions and the like.
+  uint32_t arch;
+  // A `SUBNORMAL_ROUND_` value, or 0 for nearest.
+  uint32_t round;
+  // A `SUBNORMAL_TININESS_` value, or 0 for the architecture's.
+  uint32_t tininess;
+  // `SUBNORMAL_FLUSH_` bits.
+  uint32_t flush;
+  // `SUBNORMAL_FLAG_` bits. Operations only ever add to them.
+  uint32_t flags;
+} SubnormalEnv;
+
+// The call did its work.
+#define SUBNORMAL_OK 0
+
+// A pointer is null or misaligned, or an output partly overlaps an input.
+#define SUBNORMAL_ERROR_POINTER 1
+
+// A count or a structure's `size` is impossible.
+#define SUBNORMAL_ERROR_SIZE 2
+
+// A field holds a value, or sets an option, that this version does not know.
+#define SUBNORMAL_ERROR_VALUE 3
+
+// The input is not SPIR-V, or is damaged.
+#define SUBNORMAL_ERROR_INVALID_MODULE 4
+
+// The module is past the limit on size or on ids.
+#define SUBNORMAL_ERROR_LIMIT 5
+
+// The module has an f32 operation that cannot be lowered.
+#define SUBNORMAL_ERROR_UNSUPPORTED 6
+
+// The strategy that was forced would be wrong on the target.
+#define SUBNORMAL_ERROR_STRATEGY 7
+
+// The library is at fault.
+#define SUBNORMAL_ERROR_INTERNAL 8
+
+// The DenormPreserve execution mode works.
+#define SUBNORMAL_TARGET_DENORM_PRESERVE (1 << 0)
+
+// The DenormFlushToZero execution mode works.
+#define SUBNORMAL_TARGET_DENORM_FLUSH (1 << 1)
+
+// The RoundingModeRTE execution mode works.
+#define SUBNORMAL_TARGET_ROUND_NEAREST (1 << 2)
+
+// The RoundingModeRTZ execution mode works.
+#define SUBNORMAL_TARGET_ROUND_ZERO (1 << 3)
+
+// The SignedZeroInfNanPreserve execution mode works, and so does NoContraction.
+#define SUBNORMAL_TARGET_SIGNED_ZERO_INF_NAN (1 << 4)
+
+// The 32-bit denorm mode may differ from that of other widths.
+#define SUBNORMAL_TARGET_INDEPENDENT_DENORM (1 << 5)
+
+// The 32-bit rounding mode may differ from that of other widths.
+#define SUBNORMAL_TARGET_INDEPENDENT_ROUNDING (1 << 6)
+
+// Fma, decorated NoContraction, rounds once.
+#define SUBNORMAL_TARGET_FUSED_FMA (1 << 7)
+
+// A branch that no invocation takes costs next to nothing.
+#define SUBNORMAL_TARGET_SKIPS_UNTAKEN_BRANCHES (1 << 8)
+
+// The module's consumer takes OpUMulExtended.
+#define SUBNORMAL_TARGET_WIDE_MULTIPLY (1 << 9)
+
+// FindUMsb is missing or slow.
+#define SUBNORMAL_TARGET_AVOID_FIND_MSB (1 << 10)
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// A status in a few words. The text is static.
+const char *subnormal_status_text(SubnormalStatus status);
+
+// The library's version, such as "1.2.3". The text is static.
+const char *subnormal_version(void);
+
+// Sets `*target` from what a Vulkan driver reports. The structure's `sType` must be set.
+//
+// No property tells of a fused Fma or of the cost of branches. Add those two bits where you know
+// them to be true: they make the code faster.
+//
+// # Safety
+// Each pointer is null or valid.
+SubnormalStatus subnormal_target_from_vulkan(const struct VkPhysicalDeviceFloatControlsProperties *properties,
+                                             SubnormalTarget *target);
+
+// Rewrites a module's f32 arithmetic so that it obeys its float modes on any device.
+//
+// `*result` becomes null if the arguments are wrong. Otherwise it becomes a result, also when the
+// module is refused. In either case, give it to `subnormal_result_free`.
+//
+// # Safety
+// Each pointer is null or valid, `words` for `word_count` words.
+SubnormalStatus subnormal_lower(const uint32_t *words,
+                                size_t word_count,
+                                const struct SubnormalOptions *options,
+                                struct SubnormalResult **result);
+
+// Sets `*needed` to whether `subnormal_lower` has anything to do. It reads only the preamble, so
+// it is cheap enough to call on every shader.
+//
+// # Safety
+// Each pointer is null or valid, `words` for `word_count` words.
+SubnormalStatus subnormal_needs_lowering(const uint32_t *words,
+                                         size_t word_count,
+                                         const struct SubnormalOptions *options,
+                                         bool *needed);
+
+// Frees a result and all that it points to.
+//
+// # Safety
+// `result` is null, or came from `subnormal_lower` and has not been freed.
+void subnormal_result_free(struct SubnormalResult *result);
+
+// `a + b`.
+SubnormalStatus subnormal_add(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+// `a - b`.
+SubnormalStatus subnormal_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+// `a * b`.
+SubnormalStatus subnormal_mul(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+// `a / b`.
+SubnormalStatus subnormal_div(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+// `a * b + c`, rounded once.
+SubnormalStatus subnormal_mul_add(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t c,
+                                  uint32_t *result);
+
+// The square root.
+SubnormalStatus subnormal_sqrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// IEEE 754's remainder: `a - n * b` for the integer `n` nearest to `a / b`.
+SubnormalStatus subnormal_remainder(struct SubnormalEnv *env,
+                                    uint32_t a,
+                                    uint32_t b,
+                                    uint32_t *result);
+
+// C's `fmod`: the remainder with the sign of `a`.
+SubnormalStatus subnormal_fmod(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+// Rounds to an integral value in the current mode. It never raises inexact.
+SubnormalStatus subnormal_round_to_integral(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// Rounds to an integral value in the current mode, and raises inexact if that changes it.
+SubnormalStatus subnormal_round_to_integral_exact(struct SubnormalEnv *env,
+                                                  uint32_t a,
+                                                  uint32_t *result);
+
+// `a * 2^n`, rounded once.
+SubnormalStatus subnormal_scalbn(struct SubnormalEnv *env, uint32_t a, int32_t n, uint32_t *result);
+
+// `floor(log2 |a|)`. Zero gives negative infinity and raises divide-by-zero.
+SubnormalStatus subnormal_logb(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// The least number above `a`. It is never flushed.
+SubnormalStatus subnormal_next_up(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// The greatest number below `a`. It is never flushed.
+SubnormalStatus subnormal_next_down(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// A shader's `sign`: 1 or -1, and +0 for either zero or a NaN.
+SubnormalStatus subnormal_sign(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// A shader's `saturate`: `a` held to [+0, 1], and +0 for a NaN.
+SubnormalStatus subnormal_saturate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// `a == b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_eq(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// `a < b`. Any NaN is invalid.
+SubnormalStatus subnormal_lt(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// `a <= b`. Any NaN is invalid.
+SubnormalStatus subnormal_le(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// `a == b`. Any NaN is invalid.
+SubnormalStatus subnormal_eq_signaling(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       uint32_t b,
+                                       bool *result);
+
+// `a < b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_lt_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// `a <= b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_le_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// Whether either is a NaN. Only a signalling one is invalid.
+SubnormalStatus subnormal_unordered(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
+SubnormalStatus subnormal_min(struct SubnormalEnv *env,
+                              uint32_t a,
+                              uint32_t b,
+                              uint32_t *result);
+
+// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
+SubnormalStatus subnormal_max(struct SubnormalEnv *env,
+                              uint32_t a,
+                              uint32_t b,
+                              uint32_t *result);
+
+// IEEE 754-2019's `minimum`: any NaN gives a NaN.
+SubnormalStatus subnormal_minimum(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
+// IEEE 754-2019's `maximum`: any NaN gives a NaN.
+SubnormalStatus subnormal_maximum(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
+// IEEE 754-2019's `minimumMagnitude`.
+SubnormalStatus subnormal_minimum_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
+// IEEE 754-2019's `maximumMagnitude`.
+SubnormalStatus subnormal_maximum_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
+// IEEE 754-2019's `minimumNumber`: a number wins over any NaN.
+SubnormalStatus subnormal_minimum_number(struct SubnormalEnv *env,
+                                         uint32_t a,
+                                         uint32_t b,
+                                         uint32_t *result);
+
+// IEEE 754-2019's `maximumNumber`: a number wins over any NaN.
+SubnormalStatus subnormal_maximum_number(struct SubnormalEnv *env,
+                                         uint32_t a,
+                                         uint32_t b,
+                                         uint32_t *result);
+
+// IEEE 754-2019's `minimumMagnitudeNumber`.
+SubnormalStatus subnormal_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                   uint32_t a,
+                                                   uint32_t b,
+                                                   uint32_t *result);
+
+// IEEE 754-2019's `maximumMagnitudeNumber`.
+SubnormalStatus subnormal_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                   uint32_t a,
+                                                   uint32_t b,
+                                                   uint32_t *result);
+
+// IEEE 754-2008's `minNum`, and Arm's `fminnm`: a number wins over a quiet NaN.
+SubnormalStatus subnormal_min_num(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
+// IEEE 754-2008's `maxNum`, and Arm's `fmaxnm`: a number wins over a quiet NaN.
+SubnormalStatus subnormal_max_num(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
+// IEEE 754-2008's `minNumMag`.
+SubnormalStatus subnormal_min_num_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
+// IEEE 754-2008's `maxNumMag`.
+SubnormalStatus subnormal_max_num_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
+// Rounds to an `i16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i16(struct SubnormalEnv *env, uint32_t a, int16_t *result);
+
+// Rounds to a `u16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+// Rounds to an `i32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i32(struct SubnormalEnv *env, uint32_t a, int32_t *result);
+
+// Rounds to a `u32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u32(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+// Rounds to the bits of a binary16.
+SubnormalStatus subnormal_to_f16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+// Rounds to the bits of a bfloat16.
+SubnormalStatus subnormal_to_bf16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+// Converts an `i16`, exactly.
+SubnormalStatus subnormal_from_i16(struct SubnormalEnv *env, int16_t n, uint32_t *result);
+
+// Converts a `u16`, exactly.
+SubnormalStatus subnormal_from_u16(struct SubnormalEnv *env, uint16_t n, uint32_t *result);
+
+// Rounds an `i32`.
+SubnormalStatus subnormal_from_i32(struct SubnormalEnv *env, int32_t n, uint32_t *result);
+
+// Rounds a `u32`.
+SubnormalStatus subnormal_from_u32(struct SubnormalEnv *env, uint32_t n, uint32_t *result);
+
+// Converts the bits of a binary16, exactly.
+SubnormalStatus subnormal_from_f16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
+
+// Converts the bits of a bfloat16, exactly.
+SubnormalStatus subnormal_from_bf16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
+
+// Rounds an `i32` straight to the bits of a binary16.
+SubnormalStatus subnormal_i32_to_f16(struct SubnormalEnv *env, int32_t n, uint16_t *result);
+
+// Rounds a `u32` straight to the bits of a binary16.
+SubnormalStatus subnormal_u32_to_f16(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+// Rounds to an `i64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i64(struct SubnormalEnv *env, uint32_t a, int64_t *result);
+
+// Rounds to a `u64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
+
+// Converts to the bits of a binary64, exactly.
+SubnormalStatus subnormal_to_f64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
+
+// Rounds an `i64`.
+SubnormalStatus subnormal_from_i64(struct SubnormalEnv *env, int64_t n, uint32_t *result);
+
+// Rounds a `u64`.
+SubnormalStatus subnormal_from_u64(struct SubnormalEnv *env, uint64_t n, uint32_t *result);
+
+// Rounds the bits of a binary64.
+SubnormalStatus subnormal_from_f64(struct SubnormalEnv *env, uint64_t bits, uint32_t *result);
+
+SubnormalStatus subnormal_batch_add(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_sub(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_mul(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_div(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_mul_add(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        const uint32_t *c,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_sqrt(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+SubnormalStatus subnormal_batch_remainder(struct SubnormalEnv *env,
+                                          const uint32_t *a,
+                                          const uint32_t *b,
+                                          uint32_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_batch_fmod(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     const uint32_t *b,
+                                     uint32_t *results,
+                                     size_t count);
+
+SubnormalStatus subnormal_batch_round_to_integral(struct SubnormalEnv *env,
+                                                  const uint32_t *a,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_batch_round_to_integral_exact(struct SubnormalEnv *env,
+                                                        const uint32_t *a,
+                                                        uint32_t *results,
+                                                        size_t count);
+
+SubnormalStatus subnormal_batch_scalbn(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       const int32_t *n,
+                                       uint32_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_logb(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+SubnormalStatus subnormal_batch_next_up(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_next_down(struct SubnormalEnv *env,
+                                          const uint32_t *a,
+                                          uint32_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_batch_sign(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+SubnormalStatus subnormal_batch_saturate(struct SubnormalEnv *env,
+                                         const uint32_t *a,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_eq(struct SubnormalEnv *env,
+                                   const uint32_t *a,
+                                   const uint32_t *b,
+                                   bool *results,
+                                   size_t count);
+
+SubnormalStatus subnormal_batch_lt(struct SubnormalEnv *env,
+                                   const uint32_t *a,
+                                   const uint32_t *b,
+                                   bool *results,
+                                   size_t count);
+
+SubnormalStatus subnormal_batch_le(struct SubnormalEnv *env,
+                                   const uint32_t *a,
+                                   const uint32_t *b,
+                                   bool *results,
+                                   size_t count);
+
+SubnormalStatus subnormal_batch_eq_signaling(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const uint32_t *b,
+                                             bool *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_batch_lt_quiet(struct SubnormalEnv *env,
+                                         const uint32_t *a,
+                                         const uint32_t *b,
+                                         bool *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_le_quiet(struct SubnormalEnv *env,
+                                         const uint32_t *a,
+                                         const uint32_t *b,
+                                         bool *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_unordered(struct SubnormalEnv *env,
+                                          const uint32_t *a,
+                                          const uint32_t *b,
+                                          bool *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_batch_min(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_max(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
+SubnormalStatus subnormal_batch_minimum(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_maximum(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_minimum_magnitude(struct SubnormalEnv *env,
+                                                  const uint32_t *a,
+                                                  const uint32_t *b,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_batch_maximum_magnitude(struct SubnormalEnv *env,
+                                                  const uint32_t *a,
+                                                  const uint32_t *b,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_batch_minimum_number(struct SubnormalEnv *env,
+                                               const uint32_t *a,
+                                               const uint32_t *b,
+                                               uint32_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_batch_maximum_number(struct SubnormalEnv *env,
+                                               const uint32_t *a,
+                                               const uint32_t *b,
+                                               uint32_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_batch_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                         const uint32_t *a,
+                                                         const uint32_t *b,
+                                                         uint32_t *results,
+                                                         size_t count);
+
+SubnormalStatus subnormal_batch_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                         const uint32_t *a,
+                                                         const uint32_t *b,
+                                                         uint32_t *results,
+                                                         size_t count);
+
+SubnormalStatus subnormal_batch_min_num(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_max_num(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        uint32_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_min_num_magnitude(struct SubnormalEnv *env,
+                                                  const uint32_t *a,
+                                                  const uint32_t *b,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_batch_max_num_magnitude(struct SubnormalEnv *env,
+                                                  const uint32_t *a,
+                                                  const uint32_t *b,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_batch_to_i16(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       int16_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_to_u16(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint16_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_to_i32(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       int32_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_to_u32(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint32_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_to_f16(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint16_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_batch_to_bf16(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_batch_from_i16(struct SubnormalEnv *env,
+                                         const int16_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_from_u16(struct SubnormalEnv *env,
+                                         const uint16_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_from_i32(struct SubnormalEnv *env,
+                                         const int32_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_from_u32(struct SubnormalEnv *env,
+                                         const uint32_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_from_f16(struct SubnormalEnv *env,
+                                         const uint16_t *bits,
+                                         uint32_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_batch_from_bf16(struct SubnormalEnv *env,
+                                          const uint16_t *bits,
+                                          uint32_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_batch_i32_to_f16(struct SubnormalEnv *env,
+                                           const int32_t *n,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_batch_u32_to_f16(struct SubnormalEnv *env,
+                                           const uint32_t *n,
+                                           uint16_t *results,
+                                           size_t count);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_compare_quiet(struct SubnormalEnv *env,
+                                        uint32_t a,
+                                        uint32_t b,
+                                        int32_t *order);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
+SubnormalStatus subnormal_compare_signaling(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            int32_t *order);
+
+// Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
+SubnormalStatus subnormal_frexp(struct SubnormalEnv *env,
+                                uint32_t a,
+                                uint32_t *fraction,
+                                int32_t *power);
+
+// Splits a number into its fractional and its integral part.
+SubnormalStatus subnormal_modf(struct SubnormalEnv *env,
+                               uint32_t a,
+                               uint32_t *fraction,
+                               uint32_t *whole);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_frexp(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *fractions,
+                                      int32_t *powers,
+                                      size_t count);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_modf(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *fractions,
+                                     uint32_t *wholes,
+                                     size_t count);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* SUBNORMAL_H */

@@ -1,0 +1,16 @@
+//! The C interface to Subnormal: the SPIR-V pass, and scalar and batch binary32 arithmetic.
+//!
+//! The products are the static and shared libraries and `include/subnormal.h`. Rust programs should
+//! use the `subnormal` and `subnormal-lowering` crates instead.
+
+mod arithmetic;
+mod env;
+mod options;
+mod pass;
+mod status;
+
+pub use arithmetic::*;
+pub use env::*;
+pub use options::*;
+pub use pass::*;
+pub use status::*;

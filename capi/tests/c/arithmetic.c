@@ -1,0 +1,143 @@
+/* The arithmetic through the header: against the FPU, and with every kind of bad argument. */
+#include <assert.h>
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <subnormal.h>
+
+#define OK(call) assert((call) == SUBNORMAL_OK)
+#define FAILS(error, call) assert((call) == SUBNORMAL_ERROR_##error)
+
+enum { ONE = 0x3F800000, TWO = 0x40000000, QUIET_NAN = 0x7FC00000, COUNT = 2500 };
+
+static float value(uint32_t bits) { return (union { uint32_t bits; float value; }){bits}.value; }
+static uint32_t bits_of(float value) { return (union { float value; uint32_t bits; }){value}.bits; }
+
+/* Finite numbers, half of them near the subnormal range. */
+static uint32_t draw(void) {
+    uint32_t bits = (uint32_t)rand() << 16 ^ (uint32_t)rand();
+    return bits & (rand() % 2 ? 0x81FFFFFF : 0xBFFFFFFF);
+}
+
+/* The arrays are on the heap, where valgrind sees one byte too many. */
+static void match_the_fpu(uint32_t round, int fpu_round) {
+    uint32_t *a = malloc(4 * COUNT), *b = malloc(4 * COUNT), *sums = malloc(4 * COUNT), *products = malloc(4 * COUNT);
+    for (int i = 0; i < COUNT; i++) products[i] = a[i] = draw(), b[i] = draw();
+    SubnormalEnv batch = SUBNORMAL_ENV_INIT;
+    batch.round = round;
+    SubnormalEnv scalar = batch;
+    OK(subnormal_batch_add(&batch, a, b, sums, COUNT));
+    OK(subnormal_batch_mul(&batch, products, b, products, COUNT));
+    fesetround(fpu_round);
+    for (int i = 0; i < COUNT; i++) {
+        uint32_t sum, product;
+        OK(subnormal_add(&scalar, a[i], b[i], &sum));
+        OK(subnormal_mul(&scalar, a[i], b[i], &product));
+        assert(sum == bits_of(value(a[i]) + value(b[i])) && sums[i] == sum);
+        assert(product == bits_of(value(a[i]) * value(b[i])) && products[i] == product);
+    }
+    assert(batch.flags == (SUBNORMAL_FLAG_INEXACT | SUBNORMAL_FLAG_UNDERFLOW) && scalar.flags == batch.flags);
+    free(a), free(b), free(sums), free(products);
+}
+
+/* Expects a result and flags of an operation, under the fields that follow. */
+#define GIVES(operation, a, b, result, raised, ...)              \
+    do {                                                         \
+        SubnormalEnv env = {.size = sizeof env, __VA_ARGS__};    \
+        uint32_t bits;                                           \
+        OK(subnormal_##operation(&env, a, b, &bits));            \
+        assert(bits == (result) && env.flags == (raised));       \
+    } while (0)
+
+static void each_field_takes_effect(void) {
+    enum { ROUNDED = SUBNORMAL_FLAG_INEXACT, TINY = ROUNDED | SUBNORMAL_FLAG_UNDERFLOW, HALF_ULP = 0x33800000 };
+    GIVES(add, ONE, HALF_ULP, ONE, ROUNDED, .round = 0);
+    GIVES(add, ONE, HALF_ULP, ONE + 1, ROUNDED, .round = SUBNORMAL_ROUND_AWAY);
+    GIVES(add, ONE + 1, HALF_ULP, ONE + 1, ROUNDED, .round = SUBNORMAL_ROUND_ODD);
+    GIVES(add, ONE, 1, ONE + 1, ROUNDED, .round = SUBNORMAL_ROUND_ODD);
+    GIVES(add, 0x7FC00001, 0x7F800002, 0x7FC00001, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_X86);
+    GIVES(add, 0x7FC00001, 0x7F800002, 0x7FC00002, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_ARM);
+    GIVES(add, 0x7FC00001, ONE, QUIET_NAN, 0, .arch = SUBNORMAL_ARCH_ARM_DEFAULT_NAN);
+    GIVES(min, QUIET_NAN, ONE, ONE, 0, .arch = SUBNORMAL_ARCH_RISCV);
+    GIVES(min, QUIET_NAN, ONE, QUIET_NAN, 0, .arch = SUBNORMAL_ARCH_WASM);
+    GIVES(mul, 0x3F7FFFFE, 0x00800001, 0x00800000, TINY, .tininess = SUBNORMAL_TININESS_BEFORE_ROUNDING);
+    GIVES(mul, 0x3F7FFFFE, 0x00800001, 0x00800000, ROUNDED, .arch = SUBNORMAL_ARCH_ARM, .tininess = SUBNORMAL_TININESS_AFTER_ROUNDING);
+    GIVES(add, 1, 1, 2, SUBNORMAL_FLAG_DENORMAL, .arch = SUBNORMAL_ARCH_X86);
+    GIVES(add, 1, 1, 0, 0, .arch = SUBNORMAL_ARCH_X86, .flush = SUBNORMAL_FLUSH_INPUTS);
+    GIVES(mul, 0x3F000000, 0x00800000, 0, TINY, .arch = SUBNORMAL_ARCH_X86, .flush = SUBNORMAL_FLUSH_OUTPUTS);
+    GIVES(div, ONE, 0, 0x7F800000, SUBNORMAL_FLAG_DIVIDE_BY_ZERO | SUBNORMAL_FLAG_OVERFLOW, .flags = SUBNORMAL_FLAG_OVERFLOW);
+    GIVES(add, 0x7F7FFFFF, 0x7F7FFFFF, 0x7F800000, ROUNDED | SUBNORMAL_FLAG_OVERFLOW, .round = 0);
+}
+
+static void each_shape_of_function_works(void) {
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    uint32_t bits, whole, pair[2] = {ONE, bits_of(-12.5f)}, fractions[2], wholes[2];
+    int32_t number, powers[2];
+    int64_t wide;
+    uint16_t halves[2];
+    bool truths[2];
+    OK(subnormal_mul_add(&env, 0x3F800001, 0x3F800001, 0xBF800002, &bits));
+    assert(bits == 0x28800000);
+    OK(subnormal_scalbn(&env, ONE, -149, &bits));
+    assert(bits == 1);
+    OK(subnormal_from_i16(&env, -3, &bits));
+    assert(value(bits) == -3);
+    OK(subnormal_to_i64(&env, bits_of(-1e12f), &wide));
+    assert(wide == (int64_t)-1e12f);
+    OK(subnormal_compare_quiet(&env, ONE, TWO, &number));
+    assert(number == -1);
+    OK(subnormal_compare_signaling(&env, ONE, QUIET_NAN, &number));
+    assert(number == SUBNORMAL_UNORDERED && env.flags == SUBNORMAL_FLAG_INVALID);
+    OK(subnormal_frexp(&env, pair[1], &bits, &number));
+    OK(subnormal_batch_frexp(&env, pair, fractions, powers, 2));
+    assert(value(bits) == -12.5f / 16 && number == 4 && fractions[1] == bits && powers[1] == 4);
+    OK(subnormal_modf(&env, pair[1], &bits, &whole));
+    OK(subnormal_batch_modf(&env, pair, fractions, wholes, 2));
+    assert(value(bits) == -0.5f && value(whole) == -12 && fractions[1] == bits && wholes[1] == whole);
+    OK(subnormal_batch_to_f16(&env, pair, halves, 2));
+    assert(halves[0] == 0x3C00 && halves[1] == 0xCA40);
+    OK(subnormal_batch_lt(&env, pair, wholes, truths, 2));
+    assert(!truths[0] && truths[1]);
+}
+
+static void bad_arguments_give_codes_and_change_nothing(void) {
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    uint32_t a[4] = {ONE, ONE, ONE, ONE}, out[4] = {7, 7, 7, 7};
+    FAILS(POINTER, subnormal_div(NULL, ONE, 0, out));
+    FAILS(POINTER, subnormal_div(&env, ONE, 0, NULL));
+    FAILS(POINTER, subnormal_compare_signaling(&env, QUIET_NAN, 0, NULL));
+    FAILS(POINTER, subnormal_frexp(&env, 0x7F800001, out, NULL));
+    FAILS(POINTER, subnormal_batch_add(NULL, a, a, out, 4));
+    FAILS(POINTER, subnormal_batch_add(&env, a, NULL, out, 4));
+    FAILS(POINTER, subnormal_batch_add(&env, a, a, NULL, 4));
+    FAILS(POINTER, subnormal_batch_add(&env, a, (uint32_t *)((char *)a + 1), out, 2));
+    FAILS(POINTER, subnormal_batch_add(&env, a, out, out + 1, 3));
+    FAILS(POINTER, subnormal_batch_to_f16(&env, out, (uint16_t *)out, 4));
+    FAILS(POINTER, subnormal_batch_modf(&env, a, out, out, 4));
+    FAILS(SIZE, subnormal_batch_add(&env, a, a, out, (size_t)-1));
+    OK(subnormal_batch_add(&env, NULL, NULL, NULL, 0));
+    OK(subnormal_batch_modf(&env, NULL, NULL, NULL, 0));
+    FAILS(SIZE, subnormal_sqrt(&(SubnormalEnv){.size = 0}, ONE, out));
+    FAILS(SIZE, subnormal_sqrt(&(SubnormalEnv){.size = 0xDEADBEEF}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .arch = 5}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .round = 7}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .tininess = 3}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .flush = 4}, ONE, out));
+    assert(env.flags == 0 && memcmp(out, (uint32_t[]){7, 7, 7, 7}, sizeof out) == 0);
+}
+
+/* valgrind's FPU ignores the directed modes, so they are compared only when there is an argument. */
+int main(int argc, char **argv) {
+    (void)argv;
+    each_field_takes_effect();
+    each_shape_of_function_works();
+    bad_arguments_give_codes_and_change_nothing();
+    match_the_fpu(SUBNORMAL_ROUND_NEAREST, FE_TONEAREST);
+    if (argc > 1) {
+        match_the_fpu(SUBNORMAL_ROUND_ZERO, FE_TOWARDZERO);
+        match_the_fpu(SUBNORMAL_ROUND_DOWN, FE_DOWNWARD);
+        match_the_fpu(SUBNORMAL_ROUND_UP, FE_UPWARD);
+    }
+    return 0;
+}

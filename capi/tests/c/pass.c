@@ -1,0 +1,97 @@
+/* The pass through the header, with good and bad arguments. A shader with one f32 addition, which
+ * declares DenormPreserve, comes on standard input. */
+#include <assert.h>
+#include <stdio.h>
+#include <string.h>
+#include <subnormal.h>
+#include <vulkan/vulkan_core.h>
+
+#define OK(call) assert((call) == SUBNORMAL_OK)
+#define FAILS(error, call) assert((call) == SUBNORMAL_ERROR_##error)
+
+static uint32_t words[4096];
+static size_t count;
+
+/* Lowers, and checks that the result goes with the status. */
+static SubnormalStatus lower(const uint32_t *module, size_t length, const SubnormalOptions *options) {
+    SubnormalResult *result = (SubnormalResult *)words;
+    SubnormalStatus status = subnormal_lower(module, length, options, &result);
+    if (status >= SUBNORMAL_ERROR_POINTER && status <= SUBNORMAL_ERROR_VALUE) assert(!result);
+    else assert(*result->message && !result->words == !!status && !result->report_json == !!status);
+    subnormal_result_free(result);
+    return status;
+}
+
+static void the_target_decides_what_is_lowered(void) {
+    VkPhysicalDeviceFloatControlsProperties reported = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
+        .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY,
+        .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
+        .shaderDenormPreserveFloat16 = VK_TRUE,
+        .shaderRoundingModeRTZFloat32 = VK_TRUE,
+    };
+    SubnormalOptions options = SUBNORMAL_OPTIONS_INIT;
+    options.flags = SUBNORMAL_DECLARED_ONLY;
+    for (VkBool32 native = 0; native < 2; native++) {
+        reported.shaderDenormPreserveFloat32 = native;
+        OK(subnormal_target_from_vulkan(&reported, &options.target));
+        assert(options.target == (SUBNORMAL_TARGET_INDEPENDENT_DENORM | SUBNORMAL_TARGET_ROUND_ZERO |
+                                  SUBNORMAL_TARGET_WIDE_MULTIPLY | native * SUBNORMAL_TARGET_DENORM_PRESERVE));
+        bool needed;
+        SubnormalResult *result;
+        OK(subnormal_needs_lowering(words, count, &options, &needed));
+        OK(subnormal_lower(words, count, &options, &result));
+        assert(needed == !native && result->changed == needed && strstr(result->report_json, "format_version"));
+        if (native) assert(result->word_count == count && memcmp(result->words, words, 4 * count) == 0);
+        else assert(result->word_count > count && result->exact == 1 && result->subnormal_safe + result->native == 0);
+        subnormal_result_free(result);
+    }
+    FAILS(POINTER, subnormal_target_from_vulkan(NULL, &options.target));
+    FAILS(POINTER, subnormal_target_from_vulkan(&reported, NULL));
+    reported.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
+    FAILS(VALUE, subnormal_target_from_vulkan(&reported, &options.target));
+}
+
+static void options_can_grow(void) {
+    struct { SubnormalOptions known; uint32_t later; } newer = {SUBNORMAL_OPTIONS_INIT, 0};
+    newer.known.size = sizeof newer;
+    OK(lower(words, count, &newer.known));
+    newer.later = 1;
+    FAILS(VALUE, lower(words, count, &newer.known));
+    newer.known.size = sizeof newer.known - 4;
+    FAILS(SIZE, lower(words, count, &newer.known));
+}
+
+static void bad_arguments_give_codes(void) {
+    const SubnormalOptions defaults = SUBNORMAL_OPTIONS_INIT;
+    bool needed;
+    FAILS(POINTER, lower(NULL, count, &defaults));
+    FAILS(POINTER, lower((uint32_t *)((char *)words + 2), count, &defaults));
+    FAILS(POINTER, lower(words, count, NULL));
+    FAILS(POINTER, subnormal_lower(words, count, &defaults, NULL));
+    FAILS(POINTER, subnormal_needs_lowering(words, count, &defaults, NULL));
+    FAILS(POINTER, subnormal_needs_lowering(NULL, count, &defaults, &needed));
+    FAILS(SIZE, lower(words, (size_t)-1, &defaults));
+    FAILS(LIMIT, lower(words, (size_t)1 << 28, &defaults));
+    FAILS(INVALID_MODULE, lower(words, 0, &defaults));
+    FAILS(INVALID_MODULE, lower(words, 6, &defaults));
+    FAILS(INVALID_MODULE, lower(words + 1, count - 1, &defaults));
+    FAILS(INVALID_MODULE, subnormal_needs_lowering(words + 1, count - 1, &defaults, &needed));
+    for (size_t field = 1; field < sizeof defaults / 4; field++) {
+        SubnormalOptions options = defaults;
+        ((uint32_t *)&options)[field] = 1u << 30;
+        FAILS(VALUE, lower(words, count, &options));
+    }
+    SubnormalOptions unfit = {.size = sizeof unfit, .target = SUBNORMAL_TARGET_WIDE_MULTIPLY, .strategy = SUBNORMAL_STRATEGY_SCALED};
+    FAILS(STRATEGY, lower(words, count, &unfit));
+    assert(strstr(subnormal_status_text(SUBNORMAL_ERROR_POINTER), "null") && *subnormal_status_text(-1));
+}
+
+int main(void) {
+    count = fread(words, 4, sizeof words / 4, stdin);
+    the_target_decides_what_is_lowered();
+    options_can_grow();
+    bad_arguments_give_codes();
+    puts(subnormal_version());
+    return 0;
+}
