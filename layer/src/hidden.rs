@@ -14,12 +14,12 @@ const EXTENSIONS: &[&str] = &[
     // Their instructions compute on f32, and the pass refuses them.
     "_cooperative_matrix",
     "_cooperative_vector",
+    "_data_graph",
+    "_shader_subgroup_partitioned",
     "VK_AMD_gcn_shader",
     "VK_AMD_shader_ballot",
-    "VK_AMD_shader_trinary_minmax",
     "VK_EXT_shader_long_vector",
     "VK_VALVE_shader_mixed_float_dot_product",
-    "_data_graph",
     // Its binaries stand in for code, and say nothing of how that code was lowered.
     "VK_KHR_pipeline_binary",
 ];
@@ -38,10 +38,14 @@ const STRUCTURES: &[(i32, usize)] = &[
     (1_000_631_000, 1), // DataGraphOpticalFlowFeaturesARM
     (1_000_635_000, 1), // ShaderLongVectorFeaturesEXT
     (1_000_659_000, 5), // CooperativeMatrixMaintenance1FeaturesEXT
+    (1_000_662_000, 1), // ShaderSubgroupPartitionedFeaturesEXT
     (1_000_673_000, 4), // ShaderMixedFloatDotProductFeaturesVALVE
     (1_000_676_002, 1), // DataGraphNeuralAcceleratorStatisticsFeaturesARM
     (1_000_689_000, 1), // CooperativeMatrixDecodeVectorFeaturesNV
 ];
+
+/// The subgroup operations of those extensions.
+pub const SUBGROUP_OPERATIONS: vk::SubgroupFeatureFlags = vk::SubgroupFeatureFlags::PARTITIONED_NV;
 
 type Atomics = vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT<'static>;
 type Atomics2 = vk::PhysicalDeviceShaderAtomicFloat2FeaturesEXT<'static>;

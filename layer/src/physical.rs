@@ -46,6 +46,10 @@ unsafe fn edit_properties(link: Link, policy: &Policy) {
             add_controls!(controls, policy.controls);
         } else if let Some(core) = link.cast::<vk::PhysicalDeviceVulkan12Properties>() {
             add_controls!(core, policy.controls);
+        } else if let Some(subgroups) = link.cast::<vk::PhysicalDeviceSubgroupProperties>() {
+            (*subgroups).supported_operations &= !hidden::SUBGROUP_OPERATIONS;
+        } else if let Some(core) = link.cast::<vk::PhysicalDeviceVulkan11Properties>() {
+            (*core).subgroup_supported_operations &= !hidden::SUBGROUP_OPERATIONS;
         } else if let Some(objects) = link.cast::<vk::PhysicalDeviceShaderObjectPropertiesEXT>() {
             policy.salt.toggle(&mut (*objects).shader_binary_uuid);
         } else if let Some(identifiers) =

@@ -110,6 +110,10 @@ unsafe extern "system" fn properties2(_: Unused, out: &mut vk::PhysicalDevicePro
                 vk::PhysicalDeviceFloatControlsProperties { p_next: (*found).p_next, ..controls };
         }
     }
+    for found in each::<vk::PhysicalDeviceSubgroupProperties>(out.p_next) {
+        (*found).supported_operations =
+            vk::SubgroupFeatureFlags::BASIC | vk::SubgroupFeatureFlags::PARTITIONED_NV;
+    }
     for found in each::<vk::PhysicalDeviceShaderObjectPropertiesEXT>(out.p_next) {
         (*found).shader_binary_uuid = UUID;
     }

@@ -171,6 +171,11 @@ fn what_cannot_be_lowered_is_hidden_and_cannot_be_enabled() {
         [0; 2]
     );
 
+    let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+    let mut all = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+    unsafe { stack.instance.get_physical_device_properties2(stack.physical, &mut all) };
+    assert_eq!(subgroups.supported_operations, vk::SubgroupFeatureFlags::BASIC);
+
     let names = [khr::cooperative_matrix::NAME.as_ptr()];
     let refused = stack.device(vk::DeviceCreateInfo::default().enabled_extension_names(&names));
     assert_eq!(refused.err(), Some(vk::Result::ERROR_EXTENSION_NOT_PRESENT));
