@@ -2,7 +2,7 @@
 
 use crate::machine::{Cond, Machine, Wide, Word};
 use crate::routines::{Context, Outcome};
-use crate::{Env, F32, Flags};
+use crate::{Env, F32, Flags, Rounding};
 
 /// A routine with a uniform signature. Unused operands and results are dead code.
 pub(crate) trait Kernel {
@@ -112,11 +112,11 @@ impl Modes for Fixed {
     }
 }
 
-impl Modes for Env {
+impl Modes for &Env {
     const KEEPS_FLAGS: bool = true;
     #[inline(always)]
     fn env(self) -> Env {
-        self
+        *self
     }
 }
 
@@ -135,10 +135,11 @@ fn evaluate<K: Kernel, E: Modes, M: Machine>(
 /// The quick run, if it holds in every lane.
 #[inline(always)]
 pub(crate) fn quick<K: Kernel, E: Modes, M: Machine>(
-    modes: E,
+    env: Env,
     operands: [Word<M>; 3],
 ) -> Option<Evaluated<M>> {
-    let mut cx = Context::quick(modes.env());
+    let cx = Context::quick(env);
+    let mut cx = if E::KEEPS_FLAGS { cx } else { cx.without_flags() };
     let evaluated = evaluate::<K, E, M>(&mut cx, operands);
     if (!cx.holds()).may_hold() { None } else { Some(evaluated) }
 }
@@ -152,7 +153,8 @@ pub(crate) fn full<K: Kernel, E: Modes, M: Machine>(
     evaluate::<K, E, M>(&mut Context::full(modes.env()), operands)
 }
 
-/// Runs a kernel on scalars. The full run stays out of line, to keep the caller's loop small.
+/// Runs a kernel on scalars. Only the quick run to nearest-even is inlined, so that its rounding
+/// increments are constants and the caller's loop stays small.
 #[inline(always)]
 pub(crate) fn run<K: Kernel, E: Modes>(modes: E, operands: &[u32]) -> (u64, Flags) {
     #[inline(always)]
@@ -166,10 +168,23 @@ pub(crate) fn run<K: Kernel, E: Modes>(modes: E, operands: &[u32]) -> (u64, Flag
         joined(full::<K, E, u32>(modes, [Word(a), Word(b), Word(c)]))
     }
 
+    #[inline(always)]
+    fn common<K: Kernel, E: Modes>(modes: E, env: Env, a: u32, b: u32, c: u32) -> (u64, Flags) {
+        match quick::<K, E, u32>(env, [Word(a), Word(b), Word(c)]) {
+            Some(evaluated) => joined(evaluated),
+            None => rare::<K, E>(modes, a, b, c),
+        }
+    }
+
+    #[inline(never)]
+    fn in_any_mode<K: Kernel, E: Modes>(modes: E, a: u32, b: u32, c: u32) -> (u64, Flags) {
+        common::<K, E>(modes, modes.env(), a, b, c)
+    }
+
     let operand = |index: usize| operands.get(index).copied().unwrap_or(0);
     let (a, b, c) = (operand(0), operand(1), operand(2));
-    match quick::<K, E, u32>(modes, [Word(a), Word(b), Word(c)]) {
-        Some(evaluated) => joined(evaluated),
-        None => rare::<K, E>(modes, a, b, c),
+    match modes.env() {
+        env @ Env { rounding: Rounding::NearestEven, .. } => common::<K, E>(modes, env, a, b, c),
+        _ => in_any_mode::<K, E>(modes, a, b, c),
     }
 }

@@ -255,7 +255,7 @@ pub(crate) fn ordering(results: u64) -> Option<Ordering> {
 impl Env {
     #[inline(always)]
     fn run<K: Kernel>(&mut self, operands: &[u32]) -> u64 {
-        let (results, flags) = kernel::run::<K, Env>(*self, operands);
+        let (results, flags) = kernel::run::<K, &Env>(self, operands);
         self.flags |= flags;
         results
     }

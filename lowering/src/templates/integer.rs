@@ -23,7 +23,7 @@ pub(super) fn record<'g>(
         _ => method.rounding,
     };
     let env = method.env(rounding);
-    let cx = &mut if quick { Context::quick(env) } else { Context::full(env) };
+    let cx = &mut if quick { Context::quick(env).without_flags() } else { Context::full(env) };
     let read = if method.flush { a.flushed() } else { a };
     let wide = Wide { low: a, high: b };
     let value = match operation {

@@ -59,10 +59,11 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         let a = &self.a.as_chunks::<L>().0[..out.len()];
         let b = &self.b.as_chunks::<L>().0[..out.len()];
         let c = &self.c.as_chunks::<L>().0[..out.len()];
+        let env = modes.env();
         let mut all_flags = Word::<M>::from(0);
         for index in 0..out.len() {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
-            let ([result, _], flags) = match kernel::quick::<K, E, M>(modes, operands) {
+            let ([result, _], flags) = match kernel::quick::<K, E, M>(env, operands) {
                 Some(evaluated) => evaluated,
                 None => kernel::full::<K, E, M>(modes, operands),
             };

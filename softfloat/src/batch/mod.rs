@@ -185,7 +185,10 @@ impl Batch<'_> {
     ) {
         let job = Job { a, b, c, out };
         match &mut self.env {
-            Some(env) => env.flags |= job.run::<K, Env>(self.level, **env),
+            Some(env) => {
+                let raised = job.run::<K, &Env>(self.level, env);
+                env.flags |= raised;
+            }
             None => _ = job.run::<K, Fixed>(self.level, Fixed),
         }
     }

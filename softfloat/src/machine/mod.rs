@@ -5,7 +5,8 @@
 //! it into shader code. [`Word`], [`Cond`] and [`Wide`] wrap a machine's values to give them
 //! ordinary operators.
 
-pub(crate) mod division;
+mod division;
+mod root;
 mod scalar;
 mod wide;
 mod word;
@@ -131,5 +132,12 @@ pub trait Machine: Copy {
         divisor: Word<Self>,
     ) -> [Word<Self>; 2] {
         division::by_reciprocal(dividend, bits, divisor)
+    }
+
+    /// The square root of `significand * 2^doubling`, in Q24: below the true root, and by less
+    /// than two units. The significand is in Q31 and has 24 bits, and `doubling` is 0 or 1.
+    #[inline(always)]
+    fn root_estimate(significand: Word<Self>, doubling: Word<Self>) -> Word<Self> {
+        root::by_newton(significand, doubling)
     }
 }

@@ -65,6 +65,8 @@ impl Machine for u32 {
         either(a: bool, b: bool) -> bool = a | b;
         not(a: bool) -> bool = !a;
         may_hold(condition: bool) -> bool = condition;
+        root_estimate(significand: Word<u32>, doubling: Word<u32>) -> Word<u32> =
+            Word(super::root::by_table(significand.0, doubling.0));
         wide_add(a: Wide<u32>, b: Wide<u32>) -> Wide<u32> = u64::from(a).wrapping_add(b.into()).into();
         wide_shl(a: Wide<u32>, amount: Word<u32>) -> Wide<u32> = u64::from(a).wrapping_shl(amount.0).into();
         wide_select(condition: Cond<u32>, yes: Wide<u32>, no: Wide<u32>) -> Wide<u32> =

@@ -6,7 +6,7 @@
 
 use super::round::{GUARD_BITS, pack};
 use super::{Context, Outcome, Unrounded};
-use crate::format::{FRACTION_BITS, Format, INFINITY, SIGN, SPECIAL_FIELD};
+use crate::format::{FRACTION_BITS, Format, SIGN, SPECIAL_FIELD};
 use crate::machine::{Machine, Word};
 
 /// Significands go one place below the rounding position, to leave room for the sum's carry.
@@ -31,28 +31,44 @@ pub fn sub<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
 /// `a + b` with `flip` applied to the sign of `b`, unless that is a NaN.
 #[inline(always)]
 fn signed_sum<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, flip: u32) -> Outcome<M> {
-    let operands = cx.read([a, b]);
+    let operands = if cx.is_quick() { [a, b] } else { cx.read([a, b]) };
     let (a, b) = (operands[0], operands[1] ^ flip);
-    let (larger, smaller) = (a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude()));
-    let sign = a.magnitude().lt(b.magnitude()).select(b, a).sign_bit();
-    let opposite = (a ^ b).is_negative();
+    // Doubling drops the sign bit.
+    let swap = (a + a).lt(b + b);
+    let (larger, smaller) = (swap.select(b, a), swap.select(a, b));
+    let (sign, opposite) = (larger.sign_bit(), (a ^ b).is_negative());
 
-    let (x, y) = (cx.unpack_normal(larger), cx.unpack(smaller));
+    // A quick run gives a zero partner a leading one, and so a sticky bit, where that cannot show.
+    let x = cx.unpack_normal(larger);
+    let y = if cx.feels_sticky() { cx.unpack(smaller) } else { cx.unpack_normal(smaller) };
     let quick = cx.rules_out(!x.exponent.within(LOWEST_QUICK_EXPONENT, SPECIAL_FIELD - 1));
-    let aligned = (y.significand << HEADROOM).shr_sticky((x.exponent - y.exponent).min(31));
-    let sum = (x.significand << HEADROOM) + aligned.negate_if(opposite);
+    cx.rules_out_noticed(smaller.is_subnormal());
+    let half_term = (y.significand << (HEADROOM - 1)).negate_if(opposite);
+    let sum =
+        (x.significand << HEADROOM) + doubled_sticky(half_term, (x.exponent - y.exponent).min(31));
+    cx.rules_out(sum.eq(0));
 
     // Normalize, but not below exponent 1: what is still short of a leading one is subnormal.
     let shift = sum.leading_zeros() - 1;
     let shift = if quick { shift } else { shift.min(x.exponent) };
     let number = Unrounded { sign, exponent: x.exponent + 1 - shift, significand: sum << shift };
-    let finite = pack(cx, Format::SINGLE, number).unless(sum.eq(0), cx.zero_sum(a, b));
+    let finite = pack(cx, Format::SINGLE, number);
     if quick {
         return finite;
     }
 
     // Of the sums with an infinity, only that of two opposite ones has cancelled to zero.
-    let special = larger.ge(INFINITY);
-    let nan = larger.gt(INFINITY) | (special & sum.eq(0));
-    finite.unless(special, Outcome::exact(sign | INFINITY)).unless(nan, cx.env.arch.nan(operands))
+    let special = !larger.is_finite();
+    let nan = larger.is_nan() | (special & sum.eq(0));
+    finite
+        .unless(sum.eq(0), cx.zero_sum(a, b))
+        .unless(special, Outcome::exact(larger))
+        .unless(nan, cx.env.arch.nan(operands))
+}
+
+/// A signed word shifted right and then doubled, with a sticky bit: the floor of the quotient plus
+/// its ceiling. Those are equal if nothing is lost, and otherwise make the odd number between.
+#[inline(always)]
+fn doubled_sticky<M: Machine>(word: Word<M>, amount: Word<M>) -> Word<M> {
+    word.shr_signed(amount) + (word - 1).shr_signed(amount) + 1
 }

@@ -2,7 +2,7 @@
 
 use crate::format::SIGN;
 use crate::machine::{Cond, Machine, Word};
-use crate::{Env, Flags};
+use crate::{Env, Flags, Rounding};
 
 /// A result with the flags that it raises. Flags that nobody reads are dead code, and cost nothing.
 #[must_use]
@@ -55,6 +55,7 @@ impl<M: Machine> Outcome<M> {
 pub struct Context<M: Machine> {
     pub(crate) env: Env,
     quick: bool,
+    flags_wanted: bool,
     holds: Cond<M>,
     /// Whether an operand calls for [`Flags::DENORMAL`].
     denormal: Cond<M>,
@@ -64,13 +65,20 @@ impl<M: Machine> Context<M> {
     /// A run that handles every case.
     #[inline(always)]
     pub fn full(env: Env) -> Self {
-        Self { env, quick: false, holds: true.into(), denormal: false.into() }
+        Self { env, quick: false, flags_wanted: true, holds: true.into(), denormal: false.into() }
     }
 
     /// A run that handles only the common cases.
     #[inline(always)]
     pub fn quick(env: Env) -> Self {
         Self { quick: true, ..Self::full(env) }
+    }
+
+    /// The same run for a caller that reads no flags. They may then be wrong.
+    #[must_use]
+    #[inline(always)]
+    pub fn without_flags(self) -> Self {
+        Self { flags_wanted: false, ..self }
     }
 
     /// Where the run's outcome is right.
@@ -96,6 +104,12 @@ impl<M: Machine> Context<M> {
         self.quick
     }
 
+    /// Whether a lone sticky bit, far below the last place, can change the outcome.
+    #[inline(always)]
+    pub(crate) fn feels_sticky(&self) -> bool {
+        self.flags_wanted || self.env.rounding != Rounding::NearestEven
+    }
+
     /// Whether the routine may ignore a rare case. If so, the run holds only outside that case.
     #[inline(always)]
     pub(crate) fn rules_out(&mut self, rare: Cond<M>) -> bool {
@@ -103,6 +117,13 @@ impl<M: Machine> Context<M> {
             self.holds = self.holds & !rare;
         }
         self.quick
+    }
+
+    /// [`rules_out`](Self::rules_out) subnormal operands, if reading one flushes it or raises a flag.
+    #[inline(always)]
+    pub(crate) fn rules_out_noticed(&mut self, subnormal: Cond<M>) -> bool {
+        let noticed = self.env.flush_inputs | self.env.arch.flags_used_subnormals();
+        self.rules_out(subnormal & noticed.into())
     }
 
     /// The operands as the arithmetic sees them, which is flushed if the environment says so.
@@ -113,8 +134,7 @@ impl<M: Machine> Context<M> {
             any_subnormal = any_subnormal | operand.is_subnormal();
             any_nan = any_nan | operand.is_nan();
         }
-        let noticed = self.env.flush_inputs | self.env.arch.flags_used_subnormals();
-        if !self.rules_out(any_subnormal & noticed.into()) && self.flushes(any_subnormal, any_nan) {
+        if !self.rules_out_noticed(any_subnormal) && self.flushes(any_subnormal, any_nan) {
             for operand in &mut operands {
                 *operand = operand.flushed();
             }
@@ -152,7 +172,7 @@ impl<M: Machine> Context<M> {
     /// The zero that a sum of terms with these signs gives when it is exactly zero.
     #[inline(always)]
     pub(crate) fn zero_sum(&self, a: Word<M>, b: Word<M>) -> Outcome<M> {
-        let signs = if self.env.rounding == crate::Rounding::Down { a | b } else { a & b };
+        let signs = if self.env.rounding == Rounding::Down { a | b } else { a & b };
         Outcome::exact(signs & SIGN)
     }
 

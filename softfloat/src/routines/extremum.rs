@@ -38,14 +38,16 @@ pub fn extremum<M: Machine>(
     rule: NanRule,
 ) -> Outcome<M> {
     let [a, b] = cx.read([a, b]);
-    let mut a_is_less = a.total_order_key().lt_signed(b.total_order_key());
+    // Bit patterns order as positive numbers do, and the other way round if a sign bit is set.
+    let greater = matches!(which, Extremum::Max | Extremum::MaxMagnitude);
+    let (if_positive, if_negative) =
+        if greater { (a.max(b), a.min(b)) } else { (a.min(b), a.max(b)) };
+    let mut chosen = (a | b).is_negative().select(if_negative, if_positive);
     if matches!(which, Extremum::MinMagnitude | Extremum::MaxMagnitude) {
-        a_is_less = a.magnitude().lt(b.magnitude()) | (a.magnitude().eq(b.magnitude()) & a_is_less);
+        let (if_a_is_less, if_b_is_less) = if greater { (b, a) } else { (a, b) };
+        let by_magnitude = a.magnitude().lt(b.magnitude()).select(if_a_is_less, if_b_is_less);
+        chosen = a.magnitude().eq(b.magnitude()).select(chosen, by_magnitude);
     }
-    let chosen = match which {
-        Extremum::Min | Extremum::MinMagnitude => a_is_less.select(a, b),
-        Extremum::Max | Extremum::MaxMagnitude => a_is_less.select(b, a),
-    };
     let any_nan = a.is_nan() | b.is_nan();
     if cx.rules_out(any_nan) {
         return Outcome::exact(chosen);

@@ -95,32 +95,30 @@ impl<M: Machine> Word<M> {
 }
 
 impl<M: Machine> Context<M> {
-    /// A magnitude as it is stored, in Q23: a subnormal has exponent 1 and no leading one.
+    /// A number's magnitude as it is stored, in Q23: a subnormal has exponent 1 and no leading one.
     ///
     /// A quick run gives subnormals and zeros exponent 0, and so half their value.
     #[inline(always)]
-    pub(super) fn unpack(&self, magnitude: Word<M>) -> Unpacked<M> {
-        let field = magnitude >> FRACTION_BITS;
+    pub(super) fn unpack(&self, a: Word<M>) -> Unpacked<M> {
         if self.is_quick() {
             // Or-ing in a subnormal's own bits changes nothing, so only normals gain the one.
             return Unpacked {
-                exponent: field,
-                significand: (magnitude & FRACTION) | magnitude.min(MIN_NORMAL),
+                exponent: a.field(),
+                significand: (a & FRACTION) | a.magnitude().min(MIN_NORMAL),
             };
         }
         // Taking `exponent - 1` from the field leaves 1 there for normals and 0 for subnormals.
-        let exponent = field.max(1);
-        Unpacked { exponent, significand: magnitude + MIN_NORMAL - (exponent << FRACTION_BITS) }
+        let exponent = a.field().max(1);
+        Unpacked { exponent, significand: a.magnitude() + MIN_NORMAL - (exponent << FRACTION_BITS) }
     }
 
-    /// [`unpack`](Self::unpack) for a magnitude that a quick run knows to be normal.
+    /// [`unpack`](Self::unpack) for a number that a quick run takes to be normal.
     #[inline(always)]
-    pub(super) fn unpack_normal(&self, magnitude: Word<M>) -> Unpacked<M> {
-        let unpacked = self.unpack(magnitude);
+    pub(super) fn unpack_normal(&self, a: Word<M>) -> Unpacked<M> {
         if self.is_quick() {
-            Unpacked { significand: (magnitude & FRACTION) | MIN_NORMAL, ..unpacked }
+            Unpacked { exponent: a.field(), significand: (a & FRACTION) | MIN_NORMAL }
         } else {
-            unpacked
+            self.unpack(a)
         }
     }
 

@@ -16,7 +16,7 @@ const UNIT: u32 = 61 - 32;
 #[inline(always)]
 pub fn mul_add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, c: Word<M>) -> Outcome<M> {
     let [a, b, c] = cx.read_normal([a, b, c]);
-    let (x, y, z) = (cx.normalize(a), cx.normalize(b), cx.unpack_normal(c.magnitude()));
+    let (x, y, z) = (cx.normalize(a), cx.normalize(b), cx.unpack_normal(c));
     let zero_product = if cx.is_quick() { false.into() } else { a.is_zero() | b.is_zero() };
     let product_sign = a ^ b;
     let opposite = (product_sign ^ c).is_negative();

@@ -54,7 +54,7 @@ fn whole_part<M: Machine>(
     rounding: Rounding,
 ) -> (Outcome<M>, Word<M>) {
     // A quick run halves subnormals, which still leaves just a sticky bit.
-    let number = cx.unpack(a.magnitude());
+    let number = cx.unpack(a);
     let dropped = (Word::from(INTEGRAL_EXPONENT) - number.exponent.min(INTEGRAL_EXPONENT)).min(31);
     (round_off(rounding, a, (number.significand << GUARD_BITS).shr_sticky(dropped)), dropped)
 }

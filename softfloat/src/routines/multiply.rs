@@ -16,13 +16,13 @@ pub fn mul<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
     let product_q29 = M::mul_wide(x.significand.0, (y.significand >> 1).0).high_sticky();
     let carry = product_q29 >> POINT;
     let exponent = x.exponent + y.exponent - BIAS + carry;
-    let significand = carry.eq(0).select(product_q29 + product_q29, product_q29);
+    let significand = product_q29 << (carry ^ 1);
     let finite = round(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
     if cx.is_quick() {
         return finite;
     }
 
-    let (larger, zero) = (a.magnitude().max(b.magnitude()), a.is_zero() | b.is_zero());
+    let (larger, zero) = (a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude()).eq(0));
     let special = larger.ge(INFINITY);
     finite
         .unless(zero | special, Outcome::exact(sign | special.then(INFINITY)))

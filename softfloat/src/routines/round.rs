@@ -37,8 +37,7 @@ impl<M: Machine> Unrounded<M> {
     }
 }
 
-/// A rounding mode as data, so that choosing one at run time takes no branch: add an increment to
-/// the guard bits, then cut them off.
+/// A rounding mode as data: add an increment to the guard bits, then cut them off.
 #[derive(Clone, Copy)]
 struct Increments {
     positive: u32,
