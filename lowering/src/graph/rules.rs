@@ -9,12 +9,10 @@
 //! `a` and `b` stand for words, `c` and `d` for constant words, and `p` for a truth value. Operands
 //! of commutative operations match in either order. The first rule that matches is applied.
 
-use std::mem::{Discriminant, discriminant};
+use std::mem::discriminant;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
-
-use super::pattern::{Bindings, Pattern, VARIABLES};
+use super::pattern::{Bindings, NAMES, Pattern, VARIABLES};
 use super::{Graph, Node, Op, Term};
 use crate::templates::Template;
 
@@ -193,17 +191,14 @@ pub fn table() -> &'static [Rule] {
 
 /// What the first matching rule makes of a node.
 pub(super) fn rewrite(graph: &mut Graph, node: Node) -> Option<Term> {
-    static BY_OP: LazyLock<FxHashMap<Discriminant<Op>, Vec<&Rule>>> = LazyLock::new(|| {
-        let mut by_op = FxHashMap::<_, Vec<_>>::default();
-        for rule in table() {
-            if let Pattern::Apply(op, _) = &rule.from {
-                by_op.entry(discriminant(op)).or_default().push(rule);
-            }
-        }
-        by_op
+    static BY_OP: LazyLock<[Vec<&Rule>; NAMES.len()]> = LazyLock::new(|| {
+        let about =
+            |op| move |rule: &&Rule| matches!(rule.from, Pattern::Apply(root, _) if root == op);
+        NAMES.map(|(_, op)| table().iter().filter(about(op)).collect())
     });
 
-    let (rule, bindings) = BY_OP.get(&discriminant(&node.op))?.iter().find_map(|rule| {
+    let index = NAMES.iter().position(|(_, op)| discriminant(op) == discriminant(&node.op))?;
+    let (rule, bindings) = BY_OP[index].iter().find_map(|rule| {
         let mut bindings = Bindings::default();
         let matched = rule.from.matches_node(graph, &node, &mut bindings)
             && (rule.applies)(graph.dialect)

@@ -20,9 +20,8 @@ mod scaled;
 
 pub use operation::{Operation, Part, Relation};
 
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, PoisonError, RwLock};
 
-use rustc_hash::FxHashMap;
 use subnormal::machine::Word;
 use subnormal::{Env, Rounding};
 
@@ -83,6 +82,8 @@ enum Path {
     Native,
 }
 
+type Key = (Operation, Method, Path);
+
 impl Template {
     /// The operation for all operands: integer code, or scaled arithmetic where the method's FPU
     /// allows it and it is shorter.
@@ -135,15 +136,16 @@ impl Template {
 
     /// There are only so many operations and methods, so a process keeps all that it has recorded.
     fn cached(operation: Operation, method: Method, path: Path) -> Arc<Self> {
-        type Cache = FxHashMap<(Operation, Method, Path), Arc<Template>>;
-        static CACHE: LazyLock<RwLock<Cache>> = LazyLock::new(RwLock::default);
+        static CACHE: RwLock<Vec<(Key, Arc<Template>)>> = RwLock::new(Vec::new());
         let key = (operation, method, path);
-        let known = CACHE.read().unwrap_or_else(PoisonError::into_inner).get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let template = Arc::new(Self::record(operation, method, path));
-            CACHE.write().unwrap_or_else(PoisonError::into_inner).insert(key, template.clone());
-            template
-        })
+        let cache = CACHE.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, template)) = cache.iter().find(|(known, _)| *known == key) {
+            return template.clone();
+        }
+        drop(cache);
+        let template = Arc::new(Self::record(operation, method, path));
+        CACHE.write().unwrap_or_else(PoisonError::into_inner).push((key, template.clone()));
+        template
     }
 
     fn record(operation: Operation, method: Method, path: Path) -> Self {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use subnormal::format::{BIAS, FRACTION, power_of_two};
 
 use super::bounds::Guard;
-use super::{Fpu, Method, Operation, Path, Template};
+use super::{Fpu, Key, Method, Operation, Path, Template};
 use crate::Inline;
 use crate::graph::{Graph, Node, Op, Term};
 
@@ -19,7 +19,7 @@ const SHORT: usize = 6;
 pub(crate) struct Realizer {
     inline: Inline,
     inlined: usize,
-    templates: FxHashMap<(Operation, Method, Path), Arc<Template>>,
+    templates: FxHashMap<Key, Arc<Template>>,
 }
 
 impl Realizer {
