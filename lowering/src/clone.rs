@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Decoration, NonsemanticShaderDebuginfo100Op, Op};
 
+use crate::Error;
 use crate::module::{BOUND_WORD, Function, Instruction, Module, Set, opcode_name, write};
 use crate::plan::{Decision, Plan};
-use crate::{Error, MAX_ID_BOUND};
 
 /// The plan of each function that an entry point reaches.
 pub(crate) struct Assignment {
@@ -19,7 +19,7 @@ pub(crate) fn assign(module: &Module, decisions: &[Decision]) -> Result<Assignme
         module.functions.iter().map(|function| (function.id, function)).collect();
     let mut plans: FxHashMap<_, _> =
         decisions.iter().map(|decision| (decision.function, decision.plan)).collect();
-    let mut cloner = Cloner { module, versions: FxHashMap::default(), next_id: module.bound() };
+    let mut cloner = Cloner { module, versions: FxHashMap::default(), twins: Twins::new(module) };
     let mut copies = Vec::new();
     let mut pending: Vec<_> =
         decisions.iter().rev().map(|decision| (decision.function, decision.plan)).collect();
@@ -29,7 +29,7 @@ pub(crate) fn assign(module: &Module, decisions: &[Decision]) -> Result<Assignme
         }
         let mut version = id;
         if *plans.entry(id).or_insert(plan) != plan && has_body(module, functions[&id]) {
-            version = cloner.fresh()?;
+            version = cloner.twins.twin(id)?;
             plans.insert(version, plan);
             copies.push((functions[&id], plan));
         }
@@ -48,21 +48,12 @@ struct Cloner<'a> {
     module: &'a Module<'a>,
     /// The id that a function has under a plan.
     versions: FxHashMap<(u32, Option<Plan>), u32>,
-    next_id: u32,
+    twins: Twins<'a>,
 }
 
 impl Cloner<'_> {
-    fn fresh(&mut self) -> Result<u32, Error> {
-        self.next_id += 1;
-        if self.next_id > MAX_ID_BOUND {
-            Err(Error::TooManyIds(self.next_id))
-        } else {
-            Ok(self.next_id - 1)
-        }
-    }
-
     fn rewrite(
-        &mut self,
+        mut self,
         plans: &FxHashMap<u32, Option<Plan>>,
         copies: &[(&Function, Option<Plan>)],
     ) -> Result<Vec<u32>, Error> {
@@ -78,30 +69,19 @@ impl Cloner<'_> {
                     self.versions[&(call.words[3], plan)];
             }
         }
-        let mut twins: FxHashMap<u32, Vec<u32>> = FxHashMap::default();
         for &(function, plan) in copies {
-            for (id, twin) in self.copy(function, plan, &mut body)? {
-                twins.entry(id).or_default().push(twin);
-            }
+            self.copy(function, plan, &mut body)?;
         }
-
-        let mut words = module.words[..module.preamble.end].to_vec();
-        words[BOUND_WORD] = self.next_id;
-        for instruction in module.instructions(module.preamble.end..module.globals.start) {
-            words.extend_from_slice(instruction.words);
-            annotate_twins(&instruction, &twins, &mut words);
-        }
-        words.append(&mut body);
-        Ok(words)
+        self.twins.assemble(body)
     }
 
-    /// Appends a copy of a function, and gives the new id of each of its ids.
+    /// Appends a copy of a function.
     fn copy(
         &mut self,
         function: &Function,
         plan: Option<Plan>,
         out: &mut Vec<u32>,
-    ) -> Result<FxHashMap<u32, u32>, Error> {
+    ) -> Result<(), Error> {
         let module = self.module;
         let mut renamed = FxHashMap::default();
         for id in module
@@ -110,7 +90,7 @@ impl Cloner<'_> {
         {
             renamed.insert(
                 id,
-                if id == function.id { self.versions[&(id, plan)] } else { self.fresh()? },
+                if id == function.id { self.versions[&(id, plan)] } else { self.twins.twin(id)? },
             );
         }
         let callees: FxHashSet<u32> = function.callees.iter().copied().collect();
@@ -132,7 +112,7 @@ impl Cloner<'_> {
                 out.truncate(start);
             }
         }
-        Ok(renamed)
+        Ok(())
     }
 }
 
@@ -152,24 +132,63 @@ pub(crate) fn id_places(module: &Module, instruction: &Instruction) -> Result<Ve
     })
 }
 
+/// New ids that stand for copies of a module's own, and share their names and decorations.
+pub(crate) struct Twins<'a> {
+    module: &'a Module<'a>,
+    of: FxHashMap<u32, Vec<u32>>,
+    next_id: u32,
+}
+
+impl<'a> Twins<'a> {
+    pub fn new(module: &'a Module<'a>) -> Self {
+        Self { module, of: FxHashMap::default(), next_id: module.bound() }
+    }
+
+    pub fn twin(&mut self, id: u32) -> Result<u32, Error> {
+        self.of.entry(id).or_default().push(self.next_id);
+        self.next_id += 1;
+        crate::check_bound(self.next_id).map(|()| self.next_id - 1)
+    }
+
+    /// The module, with `body` in place of its globals and functions.
+    pub fn assemble(self, mut body: Vec<u32>) -> Result<Vec<u32>, Error> {
+        let module = self.module;
+        let mut words = module.words[..module.preamble.end].to_vec();
+        words[BOUND_WORD] = self.next_id;
+        for instruction in module.instructions(module.preamble.end..module.globals.start) {
+            words.extend_from_slice(instruction.words);
+            annotate_twins(&instruction, &self.of, &mut words)?;
+        }
+        words.append(&mut body);
+        crate::check_size(&words).map(|()| words)
+    }
+}
+
 /// Repeats a name or a decoration for the copies of its target.
-fn annotate_twins(instruction: &Instruction, twins: &FxHashMap<u32, Vec<u32>>, out: &mut Vec<u32>) {
+fn annotate_twins(
+    instruction: &Instruction,
+    twins: &FxHashMap<u32, Vec<u32>>,
+    out: &mut Vec<u32>,
+) -> Result<(), Error> {
+    let mut repeat = |op, parts: &[&[u32]]| {
+        write(out, op, parts);
+        crate::check_size(out)
+    };
     let twins_of = |id| twins.get(id).into_iter().flatten();
     match (instruction.op, instruction.words) {
         (Some(Op::Decorate), [_, _, decoration, ..])
-            if *decoration == Decoration::LinkageAttributes as u32 => {}
+            if *decoration == Decoration::LinkageAttributes as u32 =>
+        {
+            Ok(())
+        }
         (
             Some(op @ (Op::Name | Op::Decorate | Op::DecorateId | Op::DecorateString)),
             [_, target, rest @ ..],
-        ) => {
-            twins_of(target).for_each(|&twin| write(out, op, &[&[twin], rest]));
-        }
-        (Some(Op::GroupDecorate), [_, group, targets @ ..]) => {
-            targets
-                .iter()
-                .flat_map(twins_of)
-                .for_each(|&twin| write(out, Op::GroupDecorate, &[&[*group, twin]]));
-        }
-        _ => {}
+        ) => twins_of(target).try_for_each(|&twin| repeat(op, &[&[twin], rest])),
+        (Some(Op::GroupDecorate), [_, group, targets @ ..]) => targets
+            .iter()
+            .flat_map(twins_of)
+            .try_for_each(|&twin| repeat(Op::GroupDecorate, &[&[*group, twin]])),
+        _ => Ok(()),
     }
 }

@@ -17,7 +17,7 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
-    /// The module is larger than [`MAX_MODULE_BYTES`].
+    /// The module, before or after lowering, is larger than [`MAX_MODULE_BYTES`].
     #[error("the module is larger than the limit of {MAX_MODULE_BYTES} bytes")]
     TooLarge,
     /// The module, before or after lowering, needs more ids than [`MAX_ID_BOUND`].

@@ -25,6 +25,7 @@ mod options;
 mod plan;
 mod report;
 mod rewrite;
+mod specialized;
 mod target;
 pub mod templates;
 
@@ -36,12 +37,21 @@ pub use target::{FloatControls, Independence, Target};
 
 use module::{Module, Preamble};
 use plan::Request;
+use specialized::Derived;
 
 /// The largest id bound that is read or written: the one that every consumer must accept.
 pub const MAX_ID_BOUND: u32 = 4_194_303;
 
-/// The size of the largest module that is read.
+/// The size of the largest module that is read or written.
 pub const MAX_MODULE_BYTES: usize = 256 << 20;
+
+fn check_bound(bound: u32) -> Result<(), Error> {
+    if bound > MAX_ID_BOUND { Err(Error::TooManyIds(bound)) } else { Ok(()) }
+}
+
+fn check_size(words: &[u32]) -> Result<(), Error> {
+    if size_of_val(words) > MAX_MODULE_BYTES { Err(Error::TooLarge) } else { Ok(()) }
+}
 
 /// A lowered module.
 #[derive(Clone, Debug)]
@@ -76,19 +86,26 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
         None => decide(0, String::new())?.plan,
     };
     let plan_of = |function| assignment.plans.get(&function).copied().unwrap_or(unreached);
-    let rewritten = match &assignment.words {
-        // An error's offset should be one in the caller's module, where the same fault is found.
-        Some(copied) => rewrite::rewrite(&Module::read(copied)?, options, &decisions, plan_of)
-            .map_err(|error| {
-                let any_plan = decisions.iter().find_map(|decision| decision.plan);
-                rewrite::rewrite(&module, options, &decisions, |function| {
-                    plan_of(function).or(any_plan)
-                })
-                .err()
-                .unwrap_or(error)
-            })?,
-        None => rewrite::rewrite(&module, options, &decisions, plan_of)?,
+    let any_plan = decisions.iter().find_map(|decision| decision.plan).or(unreached);
+    let rewrite = |module: &Module| {
+        let derived = Derived::find(module)?;
+        match any_plan.map_or(Ok(None), |_| derived.moved_into_functions())? {
+            Some(moved) => rewrite::rewrite(&Module::read(&moved)?, options, &decisions, plan_of),
+            None => rewrite::rewrite(module, options, &decisions, plan_of),
+        }
     };
+    let rewritten = match &assignment.words {
+        Some(copied) => rewrite(&Module::read(copied)?),
+        None => rewrite(&module),
+    };
+    // An error's offset should be one in the caller's module, where the same fault is found.
+    let rewritten = rewritten.map_err(|error| match error {
+        Error::Invalid { .. } | Error::Unsupported { .. } => {
+            let plan_of = |function| plan_of(function).or(assignment.words.as_ref().and(any_plan));
+            rewrite::rewrite(&module, options, &decisions, plan_of).err().unwrap_or(error)
+        }
+        _ => error,
+    })?;
 
     let changed = rewritten.words.is_some();
     let mut output = rewritten.words.unwrap_or_else(|| native.to_vec());

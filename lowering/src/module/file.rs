@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use spirv::MAGIC_NUMBER;
 
 use super::HEADER_WORDS;
-use crate::{Error, MAX_ID_BOUND, MAX_MODULE_BYTES};
+use crate::{Error, MAX_MODULE_BYTES};
 
 /// The header word that holds the id bound.
 pub(crate) const BOUND_WORD: usize = 3;
@@ -58,9 +58,7 @@ fn guess(bytes: &[u8]) -> &'static str {
 
 /// The module in the machine's byte order, once its header has passed.
 pub(crate) fn in_native_order(words: &[u32]) -> Result<Cow<'_, [u32]>, Error> {
-    if size_of_val(words) > MAX_MODULE_BYTES {
-        return Err(Error::TooLarge);
-    }
+    crate::check_size(words)?;
     let words: Cow<[u32]> = match words.first() {
         Some(&MAGIC_NUMBER) => words.into(),
         Some(&first) if is_magic(first) => words.iter().map(|word| word.swap_bytes()).collect(),
@@ -83,8 +81,6 @@ pub(crate) fn in_native_order(words: &[u32]) -> Result<Cow<'_, [u32]>, Error> {
             cause: format!("the version is {major}.{minor}, and only 1.x is known"),
         });
     }
-    if words[BOUND_WORD] > MAX_ID_BOUND {
-        return Err(Error::TooManyIds(words[BOUND_WORD]));
-    }
+    crate::check_bound(words[BOUND_WORD])?;
     Ok(words)
 }

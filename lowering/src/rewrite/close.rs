@@ -58,10 +58,11 @@ impl Rewriter<'_, '_> {
         for (instruction, markers) in std::mem::take(&mut self.region.waiting) {
             self.block.sync(&mut self.writer, markers);
             self.copy(instruction);
+            self.check_limits()?;
         }
         self.block.sync(&mut self.writer, self.markers);
         self.region.clear();
-        self.check_bound()
+        self.check_limits()
     }
 
     /// Writes the code of the outputs' words, and gives them in order.

@@ -45,8 +45,9 @@ impl Access {
         let (mut root, mut indices) = (module.definition(operands[0])?, Some(Vec::new()));
         for _ in 0..DEEPEST_CHAIN {
             if matches!(root.op, Some(Op::AccessChain | Op::InBoundsAccessChain)) {
+                // A third index is one more than a matrix takes, and so enough to rule cells out.
                 let outer: Option<Vec<u32>> =
-                    root.words[4..].iter().map(|&index| module.literal(index)).collect();
+                    root.words[4..].iter().take(3).map(|&index| module.literal(index)).collect();
                 indices = outer.zip(indices).map(|(outer, inner)| [outer, inner].concat());
                 root = module.definition(root.words[3])?;
             }

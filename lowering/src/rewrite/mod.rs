@@ -21,8 +21,9 @@ use crate::graph::Graph;
 use crate::graph::rules::Dialect;
 use crate::module::{Function, Instruction, Module};
 use crate::plan::{Decision, Plan};
+use crate::specialized::Derived;
 use crate::templates::realize::Realizer;
-use crate::{Error, MAX_ID_BOUND, Options, Tally, Treatment};
+use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
 use ledger::Ledger;
 use region::Region;
@@ -61,16 +62,9 @@ pub(crate) fn rewrite(
         keeps_fused: false,
         guards: 0,
     };
-    for instruction in module
-        .instructions(module.globals.clone())
-        .filter(|instruction| instruction.is(Op::SpecConstantOp))
-    {
-        if Entry::of(module, &instruction).is_some() {
-            rewriter.leave(
-                &instruction,
-                any_plan.and(Some("a specialization constant cannot be computed by a routine")),
-            )?;
-        }
+    for instruction in Derived::find(module)?.stuck() {
+        let reason = "its result must remain a constant, so no routine can compute it";
+        rewriter.leave(&instruction, any_plan.and(Some(reason)))?;
     }
     let mut copied = module.globals.end;
     for function in &module.functions {
@@ -80,7 +74,7 @@ pub(crate) fn rewrite(
     }
     rewriter.writer.code.extend_from_slice(&module.words[copied..]);
     emit::write_routines(&mut rewriter.writer);
-    rewriter.check_bound()?;
+    rewriter.check_limits()?;
     let operations = std::mem::take(&mut rewriter.ledger).into_tallies(module);
     Ok(Rewritten { guards: rewriter.guards, operations, words: rewriter.assemble(decisions) })
 }
@@ -201,11 +195,7 @@ impl<'m> Rewriter<'_, 'm> {
         Ok(())
     }
 
-    fn check_bound(&self) -> Result<(), Error> {
-        if self.writer.next_id > MAX_ID_BOUND {
-            Err(Error::TooManyIds(self.writer.next_id))
-        } else {
-            Ok(())
-        }
+    fn check_limits(&self) -> Result<(), Error> {
+        crate::check_bound(self.writer.next_id).and(crate::check_size(&self.writer.code))
     }
 }
