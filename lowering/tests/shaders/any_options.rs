@@ -1,0 +1,34 @@
+//! Every kind of options, picked by the bits of a word. The fuzz target shares this file.
+
+use subnormal_lowering::{Accuracy, Denorm, Inline, Options, Round, Strategy, Target};
+
+/// The options that a word stands for. Any word will do.
+pub fn any_options(word: u32) -> Options {
+    let flag = |place: u32| word >> place & 1 == 1;
+    let choice = |place: u32| (word >> place & 3) as usize;
+    let target = Target {
+        denorm_preserve: flag(16),
+        denorm_flush: flag(17),
+        round_nearest: !flag(18),
+        round_zero: flag(19),
+        signed_zero_inf_nan: !flag(20),
+        independent_denorm: flag(21),
+        independent_rounding: flag(22),
+        fused_fma: flag(23),
+        skips_untaken_branches: flag(24),
+        wide_multiply: flag(25),
+        avoid_find_msb: flag(26),
+    };
+    Options {
+        denorm: [None, None, Some(Denorm::Preserve), Some(Denorm::Flush)][choice(0)],
+        round: [None, None, Some(Round::Nearest), Some(Round::Zero)][choice(2)],
+        strategy: [None, Some(Strategy::Integer), Some(Strategy::Scaled), Some(Strategy::Guarded)]
+            [choice(4)],
+        inline: [Inline::Auto, Inline::Always, Inline::Never, Inline::Never][choice(6)],
+        accuracy: if flag(8) { Accuracy::Vulkan } else { Accuracy::Exact },
+        pack_half: if flag(9) { Round::Zero } else { Round::Nearest },
+        declared_only: flag(10) && flag(11),
+        allow_native: flag(12),
+        target: flag(13).then_some(target),
+    }
+}

@@ -1,0 +1,13 @@
+//! Whole shaders through the pass: validated, and run on devices that flush.
+
+mod any_options;
+mod composites;
+mod damage;
+mod flow;
+mod generator;
+mod inexact;
+mod modes;
+mod modules;
+mod random;
+mod support;
+mod translators;

@@ -1,0 +1,43 @@
+//! Random programs against the host's FPU. `SUBNORMAL_SHADERS=N` runs N of each kind.
+
+use subnormal_conformance::testing::{Driver, compile, flushing_devices, optimize};
+use subnormal_lowering::{Inline, Options};
+
+use crate::generator::{INPUTS, Program};
+use crate::support::{assert_exact, each_strategy, first_difference, lowered, rows, run};
+
+fn programs_stay_exact(first_seed: u64, prepare: fn(&[u32]) -> Vec<u32>) {
+    let count = std::env::var("SUBNORMAL_SHADERS").map_or(6, |count| count.parse().unwrap());
+    for seed in first_seed..first_seed + count {
+        let zeros = seed % 2 == 0;
+        let (program, rows) = (Program::new(seed, 12, zeros), rows::<INPUTS>(seed, 4096));
+        let expected: Vec<f32> =
+            rows.iter().enumerate().flat_map(|(n, row)| program.evaluate(n, row)).collect();
+        let module = prepare(&compile(&program.source));
+        println!("seed {seed}:\n{}", program.source);
+        let native = run(flushing_devices()[0], &module, &rows, expected.len());
+        assert!(first_difference(&native, &expected).is_some(), "right without lowering");
+
+        for (mut device, options) in each_strategy(&module, seed as usize) {
+            // Debian 12's lavapipe folds arithmetic on a constant zero, whatever it is told.
+            if zeros && device.driver == Driver::FlushingSystemLavapipe && options.target.is_none()
+            {
+                let Some(other) = Driver::SwiftShader.device() else { continue };
+                device = other;
+            }
+            let inline = [Inline::Auto, Inline::Always, Inline::Never][seed as usize / 2 % 3];
+            let options = Options { inline, ..options };
+            assert_exact(device, &lowered(&module, &options), &rows, &expected, &options);
+        }
+    }
+}
+
+#[test]
+fn straight_from_glslang() {
+    programs_stay_exact(0, <[u32]>::to_vec);
+}
+
+#[test]
+fn after_spirv_opt() {
+    programs_stay_exact(1 << 20, optimize);
+}
