@@ -50,8 +50,8 @@ pub struct Args {
     device: DeviceChoice,
     /// The kind of code to emit [default: the fastest that is right on the target]
     ///
-    /// With no --target, scaled and guarded take your word that the device rounds to nearest even,
-    /// keeps signed zeros, infinities and NaNs, and obeys NoContraction.
+    /// With no --target, scaled and guarded take your word that the device rounds arithmetic and
+    /// conversions to nearest even, keeps signed zeros, infinities and NaNs, and obeys NoContraction.
     #[arg(long, value_parser = one_of::<Strategy>(&["integer", "scaled", "guarded"]))]
     strategy: Option<Strategy>,
     /// The same bits on every device, or only what Vulkan demands, which is faster

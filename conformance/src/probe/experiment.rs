@@ -11,12 +11,15 @@ use crate::kernel::{GROUP, Kernel};
 use crate::operation::{Operation, Type};
 use crate::vulkan::{Device, Error};
 
-/// The expressions, in the order that they are stored. All are `NoContraction`.
+/// The expressions, in the order that they are stored. Arithmetic is `NoContraction`, and the
+/// conversions take the bits of `a` as an integer.
 #[derive(Clone, Copy)]
 enum Expression {
     Sum,
     Product,
     Less,
+    FromSigned,
+    FromUnsigned,
     Fma,
     ProductPlusC,
     SumMinusB,
@@ -28,6 +31,7 @@ use Expression::*;
 
 const EXPRESSIONS: usize = MinusItself as usize + 1;
 const BASIC: &[Expression] = &[Sum, Product, Less];
+const CONVERSIONS: &[Expression] = &[FromSigned, FromUnsigned];
 const CONTRACTIBLE: &[Expression] = &[ProductPlusC, SumMinusB];
 const FOLDABLE: &[Expression] = &[PlusZero, TimesZero, MinusItself];
 
@@ -39,6 +43,9 @@ fn kernel(modes: &[ExecutionMode]) -> Vec<u32> {
     let (float, zero, one) = (k.ty(Type::F32), k.float(0.0), k.float(1.0));
     let is_less = k.op(Op::FOrdLessThan, k.boolean, &[a, b]);
     let less = k.op(Op::Select, float, &[is_less, one, zero]);
+    let integer = k.input(0, Type::Unsigned(32));
+    let [signed, unsigned] =
+        [Op::ConvertSToF, Op::ConvertUToF].map(|opcode| k.op(opcode, float, &[integer]));
     let fma = k.glsl(GlslStd450Op::Fma, float, &[a, b, c]);
     k.precise(fma);
     let mut precise = |opcode, x, y| {
@@ -50,6 +57,8 @@ fn kernel(modes: &[ExecutionMode]) -> Vec<u32> {
         sum,
         product,
         less,
+        signed,
+        unsigned,
         fma,
         precise(Op::FAdd, product, c),
         precise(Op::FSub, sum, b),
@@ -68,6 +77,8 @@ fn expected(host: Host, operands: [f32; 3]) -> Results {
         sum,
         product,
         f32::from(a < b),
+        host.floats(Operation::FromI32, operands),
+        host.floats(Operation::FromU32, operands),
         host.fma(a, b, c),
         host.add(product, c),
         host.sub(sum, b),
@@ -140,6 +151,7 @@ impl Sample<'_> {
             flushes_inputs: lost(0),
             flushes_outputs: lost(1),
             rounding,
+            rounds_conversions: self.follows(host, CONVERSIONS, Over::All),
             fused_fma: self.follows(host, &[Fma], Over::Normal),
             signed_zero_inf_nan: self.follows(host, BASIC, Over::NotTiny),
             folds_zeros: !self.follows(host, FOLDABLE, Over::NotTiny),
@@ -201,7 +213,9 @@ impl<'a> Experiment<'a> {
         // These are the modes that the scaled and guarded strategies run under.
         let base = declaring([specials, nearest, None])?.behavior();
         let mut target = Target {
-            round_nearest: claimed.round_nearest && base.rounding == Some(Round::Nearest),
+            round_nearest: claimed.round_nearest
+                && base.rounding == Some(Round::Nearest)
+                && base.rounds_conversions,
             signed_zero_inf_nan: claimed.signed_zero_inf_nan
                 && base.signed_zero_inf_nan
                 && !base.folds_zeros
@@ -212,7 +226,11 @@ impl<'a> Experiment<'a> {
         if claimed.round_zero {
             let sample = declaring([specials, Some(ExecutionMode::RoundingModeRTZ), None])?;
             let over = if target.signed_zero_inf_nan { Over::NotTiny } else { Over::Normal };
-            target.round_zero = sample.follows(Host::rounding(Rounding::TowardZero), BASIC, over);
+            target.round_zero = sample.follows(
+                Host::rounding(Rounding::TowardZero),
+                &[BASIC, CONVERSIONS].concat(),
+                over,
+            );
         }
         let over = if target.signed_zero_inf_nan { Over::All } else { Over::Finite };
         for (works, mode, flush) in [
@@ -249,6 +267,7 @@ mod tests {
             flushes_inputs: false,
             flushes_outputs: false,
             rounding: Some(Round::Nearest),
+            rounds_conversions: true,
             fused_fma: true,
             signed_zero_inf_nan: true,
             folds_zeros: false,
@@ -276,6 +295,10 @@ mod tests {
         assert_eq!(
             found(nearest, |_, r| r[Sum as usize] += 0.0),
             Behavior { signed_zero_inf_nan: false, ..ieee }
+        );
+        assert_eq!(
+            found(nearest, |[a, ..], r| r[FromUnsigned as usize] = (a.to_bits() & !1) as f32),
+            Behavior { rounds_conversions: false, ..ieee }
         );
         let careless = Behavior { no_contraction: false, ..ieee };
         assert_eq!(found(nearest, |_, r| r[ProductPlusC as usize] = r[Fma as usize]), careless);

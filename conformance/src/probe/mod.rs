@@ -35,6 +35,8 @@ pub struct Behavior {
     pub flushes_outputs: bool,
     /// How sums and products were rounded, or `None` if in neither of these ways.
     pub rounding: Option<Round>,
+    /// Conversions from 32-bit integers were rounded in the same way.
+    pub rounds_conversions: bool,
     /// `Fma` rounded once.
     pub fused_fma: bool,
     /// Signed zeros, infinities and NaNs followed IEEE 754.
@@ -106,6 +108,7 @@ impl fmt::Display for Profile {
             ("flushes subnormal operands", word(measured.flushes_inputs)),
             ("flushes subnormal results", word(measured.flushes_outputs)),
             ("rounds", rounding),
+            ("rounds integers likewise", word(measured.rounds_conversions)),
             ("fuses Fma", word(measured.fused_fma)),
             ("keeps -0, infinity and NaN", word(measured.signed_zero_inf_nan)),
             ("folds x + 0, x * 0 or x - x", word(measured.folds_zeros)),

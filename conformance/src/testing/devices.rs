@@ -45,8 +45,8 @@ impl TestDevice {
     /// The target under which every strategy can be forced on this device.
     ///
     /// That is the probed one where the probe allows it. Otherwise it is none, which vouches for
-    /// the device: SwiftShader rounds to nearest without reporting it, and Debian 12's lavapipe is
-    /// right unless it can see that an operand is the constant +0.
+    /// the device: SwiftShader rounds to nearest without reporting it, except in `OpConvertUToF`,
+    /// and Debian 12's lavapipe is right unless it can see that an operand is the constant +0.
     pub fn target(&self) -> Option<Target> {
         Some(self.profile().target)
             .filter(|target| target.round_nearest && target.signed_zero_inf_nan)

@@ -11,6 +11,7 @@ fn the_probe_finds_what_each_test_device_is_known_to_do() {
         let context = device.profile().to_string();
         assert!(measured.flushes_inputs && measured.flushes_outputs, "{context}");
         assert_eq!(measured.rounding, Some(Round::Nearest), "{context}");
+        assert_eq!(measured.rounds_conversions, device.driver != Driver::SwiftShader, "{context}");
         assert!(!target.denorm_preserve && target.wide_multiply, "{context}");
         let known = match device.driver {
             Driver::CondaLavapipe => [true, true, true],
