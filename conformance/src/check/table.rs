@@ -194,13 +194,13 @@ fn clamp([x, low, high]: [f32; 3]) -> f32 {
     min(max(x, low), high)
 }
 
-/// The remainder with the divisor's sign.
+/// The remainder with the divisor's sign. It is one operation, so nothing inside it is flushed.
 fn modulo(host: Host, [x, y, _]: [f32; 3]) -> f32 {
     let remainder = x % y;
     if remainder == 0.0 || remainder.is_sign_negative() == y.is_sign_negative() {
         remainder.copysign(y)
     } else {
-        host.add(remainder, y)
+        Host::rounding(host.round).add(remainder, y)
     }
 }
 
