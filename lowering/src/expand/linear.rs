@@ -3,8 +3,10 @@
 //! Each gives `None` if its operands do not fit together.
 
 use spirv::GlslStd450Op;
+use subnormal::format::{INFINITY, ONE};
 
 use super::{Operand, Real, Site, Words};
+use crate::templates::Operation;
 
 fn dot<'g>(x: impl IntoIterator<Item = Real<'g>>, y: &[Real<'g>]) -> Option<Real<'g>> {
     x.into_iter().zip(y).map(|(x, &y)| x * y).reduce(|sum, term| sum + term)
@@ -74,6 +76,44 @@ pub(super) fn normalize<'g>(site: &Site<'g>) -> Words<'g> {
     }
     let length = norm(&x.words)?;
     Some(x.words.iter().map(|&x| x / length).collect())
+}
+
+/// A vector scaled so that its largest component is near 1, and the power that undoes that.
+/// OpenCL allows no overflow or underflow on the way to a length.
+fn balanced<'g>(x: &[Real<'g>]) -> Option<(Vec<Real<'g>>, Real<'g>)> {
+    let largest = x.iter().map(|x| x.bits().magnitude()).reduce(|a, b| a.max(b))?;
+    let power = x[0].with(largest).apply(Operation::FrexpPower, &[]);
+    let down = power.with(power.with(0).bits() - power.bits());
+    Some((x.iter().map(|x| x.apply(Operation::Ldexp, &[down])).collect(), power))
+}
+
+fn balanced_norm<'g>(x: &[Real<'g>]) -> Words<'g> {
+    let (x, power) = balanced(x)?;
+    Some(vec![norm(&x)?.apply(Operation::Ldexp, &[power])])
+}
+
+pub(super) fn opencl_length<'g>(site: &Site<'g>) -> Words<'g> {
+    let [x] = site.operands()?;
+    balanced_norm(&x.words)
+}
+
+pub(super) fn opencl_distance<'g>(site: &Site<'g>) -> Words<'g> {
+    let [x, y] = site.operands()?;
+    balanced_norm(&x.zip(y, |x, y| x - y))
+}
+
+/// A zero vector stays as it is. Infinite components count as 1, and those beside them as 0.
+pub(super) fn opencl_normalize<'g>(site: &Site<'g>) -> Words<'g> {
+    let [x] = site.operands()?;
+    let is_infinite = |x: &Real<'g>| x.bits().magnitude().eq(INFINITY);
+    let any_infinite = x.words.iter().map(is_infinite).reduce(|a, b| a | b)?;
+    let limit = |x: &Real<'g>| {
+        let direction = x.with(is_infinite(x).then(ONE) | x.bits().sign_bit());
+        direction.or_else(any_infinite & !x.bits().is_nan(), *x)
+    };
+    let (x, _) = balanced(&x.words.iter().map(limit).collect::<Vec<_>>())?;
+    let length = norm(&x)?;
+    Some(x.iter().map(|&x| x.or_else(length.bits().is_zero(), x / length)).collect())
 }
 
 /// OpenCL also crosses vectors of four components, and sets the last to zero.

@@ -174,8 +174,7 @@ pub(crate) const OPENCL_NAMES: &[(Glsl, &[Cl])] = &[
     (Glsl::RoundEven, &[Cl::rint]), (Glsl::Trunc, &[Cl::trunc]), (Glsl::Floor, &[Cl::floor]), (Glsl::Ceil, &[Cl::ceil]),
     (Glsl::Radians, &[Cl::radians]), (Glsl::Degrees, &[Cl::degrees]),
     (Glsl::Ldexp, &[Cl::ldexp]), (Glsl::Modf, &[Cl::modf]), (Glsl::Frexp, &[Cl::frexp]), (Glsl::Cross, &[Cl::cross]),
-    (Glsl::Length, &[Cl::length, Cl::fast_length]), (Glsl::Distance, &[Cl::distance, Cl::fast_distance]),
-    (Glsl::Normalize, &[Cl::normalize, Cl::fast_normalize]),
+    (Glsl::Length, &[Cl::fast_length]), (Glsl::Distance, &[Cl::fast_distance]),
 ];
 
 fn opencl(function: Cl) -> Option<Entry> {
@@ -192,6 +191,9 @@ fn opencl(function: Cl) -> Option<Entry> {
         Cl::fdim => Binary(scalar::positive_difference),
         Cl::minmag => Binary(|x, y| scalar::by_magnitude(x, y, true, x.min(y))),
         Cl::maxmag => Binary(|x, y| scalar::by_magnitude(x, y, false, x.max(y))),
+        Cl::length => Whole(linear::opencl_length),
+        Cl::distance => Whole(linear::opencl_distance),
+        Cl::normalize | Cl::fast_normalize => Whole(linear::opencl_normalize),
         Cl::fract => Split(scalar::opencl_fract),
         Cl::sincos => Split(|x| [Glsl::Sin, Glsl::Cos].map(|function| x.rough(function, &[]))),
         Cl::vloadn

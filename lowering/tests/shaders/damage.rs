@@ -12,7 +12,8 @@ use subnormal_lowering::{
 
 use crate::any_options::any_options;
 use crate::flow::assembly;
-use crate::modules::{LIT, kernel};
+use crate::kernels::kernel;
+use crate::modules::LIT;
 use crate::support::{bytes, guarded, instructions};
 
 const BOUND_WORD: usize = 3;

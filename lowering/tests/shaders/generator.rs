@@ -58,7 +58,7 @@ pub struct Program {
 impl Program {
     /// A program of about `size` statements. `zeros` allows the constant 0.
     pub fn new(seed: u64, size: u32, zeros: bool) -> Self {
-        let mut generator = Generator { rng: Rng::new(seed), callee: None, zeros, loops: 0 };
+        let mut generator = Generator::new(seed, zeros);
         let (callee_text, callee) = generator.statements(size / 4, false);
         generator.callee = Some(callee);
         let (text, body) = generator.statements(size, false);
@@ -97,7 +97,22 @@ impl Program {
     }
 }
 
+/// The body of a [`shader`](crate::support::shader) that puts some expressions of four inputs,
+/// each in a branch of its own and so under a guard of its own. Also their values for a row.
+pub fn expressions(seed: u64, count: u32) -> (String, impl Fn([f32; 4]) -> Vec<f32>) {
+    let mut generator = Generator { only_scalars: true, ..Generator::new(seed, false) };
+    let (texts, meanings): (Vec<_>, Vec<_>) =
+        (0..count).map(|index| generator.expression(1 + index % 3)).unzip();
+    let puts: String = texts.iter().map(|text| format!("if (n != ~0u) put({text});\n")).collect();
+    let values = move |row: [f32; 4]| {
+        let state = &mut State { cells: std::array::from_fn(|index| row[index % 4]), n: 0 };
+        meanings.iter().map(|meaning| meaning(state)).collect()
+    };
+    (format!("float x = X(0), y = X(1), z = X(2), w = X(3);\n{puts}"), values)
+}
+
 struct Generator {
+    only_scalars: bool,
     rng: Rng,
     callee: Option<Meaning<Flow>>,
     zeros: bool,
@@ -105,10 +120,15 @@ struct Generator {
 }
 
 impl Generator {
+    fn new(seed: u64, zeros: bool) -> Self {
+        Self { only_scalars: false, rng: Rng::new(seed), callee: None, zeros, loops: 0 }
+    }
+
     /// A float that can be assigned, and which cell it is.
     fn place(&mut self) -> Code<usize> {
         let step = self.rng.below(4) as usize;
         let (array, first) = match self.rng.below(12) {
+            _ if self.only_scalars => return code(CELLS[step].into(), move |_| step),
             0 => ("a[", ARRAY),
             1 => ("u[", VECTORS[0].1),
             2 => ("outputs[at + 17 + ", BUFFER),

@@ -6,6 +6,7 @@ mod damage;
 mod flow;
 mod generator;
 mod inexact;
+mod kernels;
 mod modes;
 mod modules;
 mod random;

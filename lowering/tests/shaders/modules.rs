@@ -1,9 +1,7 @@
 //! Modules of every kind and origin, what is reported of them, and what is refused.
 
-use std::fs;
-
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble, tool};
+use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble};
 use subnormal_conformance::vulkan::Shader;
 use subnormal_lowering::{
     Error, Inline, Options, SourceLine, Strategy, Treatment, lower, words_from_bytes,
@@ -213,63 +211,6 @@ fn what_cannot_be_honoured_is_refused_by_name_and_place() {
     assert_eq!(count(&lowered(&module, &options), Op::AtomicFAddEXT), 1);
     let report = lower(&module, &options).unwrap().report;
     assert_eq!([Treatment::Exact, Treatment::Native].map(|kind| report.count(kind)), [1, 1]);
-}
-
-/// An OpenCL kernel with a loop that has two entries.
-pub fn kernel() -> Vec<u32> {
-    let source = "kernel void walk(global float4 *data, global float *x, int turns) {
-        float sum = x[0], whole;
-        if (turns & 1) goto middle;
-        again: sum = fma(sum, x[1], x[2]) / x[3];
-        middle: sum = sqrt(sum) + fmax(sum, x[turns]) * dot(data[0], data[1]) + modf(sum, &whole);
-        if (turns-- > 0 && sum < x[4]) goto again;
-        data[0] = data[1] * exp(sum) + convert_int_rtp(whole) + copysign(fmod(sum, x[5]), x[6]);
-    }";
-    let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("walk.cl"), source).unwrap();
-    let steps = [
-        ("clang-14", "-c -O1 -cl-std=CL2.0 -target spir64 -emit-llvm walk.cl"),
-        ("llvm-spirv-14", "--spirv-max-version=1.2 walk.bc"),
-    ];
-    for (program, arguments) in steps {
-        let status = tool(program).current_dir(&folder).args(arguments.split(' ')).status();
-        assert!(status.expect("install clang-14 and llvm-spirv-14, or run scripts/test").success());
-    }
-    words_from_bytes(&fs::read(folder.path().join("walk.spv")).unwrap()).unwrap()
-}
-
-#[test]
-fn an_opencl_kernel_keeps_its_unstructured_blocks() {
-    let module = kernel();
-    let labels = |module: &[u32]| -> Vec<u32> {
-        instructions(module)
-            .filter(|&(_, op, _)| op == Op::Label)
-            .map(|(.., words)| words[1])
-            .collect()
-    };
-    for options in [guarded(), Options { inline: Inline::Never, ..Options::default() }] {
-        let lowered = lower(&module, &options).unwrap();
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, bytes(&lowered.words)).unwrap();
-        let mut validator = tool("spirv-val");
-        assert!(
-            validator
-                .args(["--target-env", "opencl2.2"])
-                .arg(file.path())
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert!(labels(&lowered.words).starts_with(&labels(&module)));
-        assert_eq!(
-            [Op::FDiv, Op::Dot, Op::SelectionMerge].map(|op| count(&lowered.words, op)),
-            [0; 3]
-        );
-        assert_eq!(
-            [Treatment::SubnormalSafe, Treatment::Native].map(|kind| lowered.report.count(kind)),
-            [1, 0]
-        );
-    }
 }
 
 #[test]

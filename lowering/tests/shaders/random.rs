@@ -3,12 +3,17 @@
 use subnormal_conformance::testing::{Driver, compile, flushing_devices, optimize};
 use subnormal_lowering::{Inline, Options};
 
-use crate::generator::{INPUTS, Program};
-use crate::support::{assert_exact, each_strategy, first_difference, lowered, rows, run};
+use crate::generator::{INPUTS, Program, expressions};
+use crate::support::{
+    assert_exact, each_strategy, first_difference, lowered, rows, run, shader, strategies,
+};
+
+fn count() -> u64 {
+    std::env::var("SUBNORMAL_SHADERS").map_or(6, |count| count.parse().unwrap())
+}
 
 fn programs_stay_exact(first_seed: u64, prepare: fn(&[u32]) -> Vec<u32>) {
-    let count = std::env::var("SUBNORMAL_SHADERS").map_or(6, |count| count.parse().unwrap());
-    for seed in first_seed..first_seed + count {
+    for seed in first_seed..first_seed + count() {
         let zeros = seed % 2 == 0;
         let (program, rows) = (Program::new(seed, 12, zeros), rows::<INPUTS>(seed, 4096));
         let expected: Vec<f32> =
@@ -29,6 +34,19 @@ fn programs_stay_exact(first_seed: u64, prepare: fn(&[u32]) -> Vec<u32>) {
             let options = Options { inline, ..options };
             assert_exact(device, &lowered(&module, &options), &rows, &expected, &options);
         }
+    }
+}
+
+/// In a long program one small input trips a guard for all, which hides a bound that is too low.
+#[test]
+fn short_expressions_near_the_bounds_of_their_guards() {
+    let device = flushing_devices()[0];
+    let [.., options] = strategies(device);
+    for seed in 0..count() {
+        let ((body, values), rows) = (expressions(seed, 24), rows::<4>(seed, 1 << 15));
+        let expected: Vec<f32> = rows.iter().copied().flat_map(values).collect();
+        let module = lowered(&compile(&shader(4, &body)), &options);
+        assert_exact(device, &module, &rows, &expected, &format_args!("{body}"));
     }
 }
 
