@@ -113,11 +113,16 @@ impl Module<'_> {
     }
 
     /// Whether a type is f32, or any kind of vector or matrix of it.
-    pub fn holds_f32(&self, mut type_id: u32) -> bool {
+    pub fn holds_f32(&self, type_id: u32) -> bool {
+        self.float_width(type_id) == Some(32)
+    }
+
+    /// The width of a float type, or of the floats in any kind of vector or matrix.
+    pub fn float_width(&self, mut type_id: u32) -> Option<u32> {
         for _ in 0..3 {
-            let Some(definition) = self.definition(type_id) else { break };
+            let definition = self.definition(type_id)?;
             match definition.op {
-                Some(Op::TypeFloat) => return definition.operands() == [32],
+                Some(Op::TypeFloat) => return Some(definition.words[2]),
                 Some(
                     Op::TypeVector
                     | Op::TypeMatrix
@@ -128,7 +133,7 @@ impl Module<'_> {
                 _ => break,
             }
         }
-        false
+        None
     }
 
     /// The value of an `OpConstant` of at most 32 bits.

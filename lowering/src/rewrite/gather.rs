@@ -45,15 +45,15 @@ impl<'m> Rewriter<'_, 'm> {
         if let Some(missing) = values.iter().find(|&&id| module.type_of(id).is_none()) {
             return Err(instruction.invalid(format_args!("uses %{missing}, which is not a value")));
         }
+        if self.is_safe_as_it_is(&instruction, lax) {
+            self.ledger.note(module, &instruction, &self.markers, Treatment::SubnormalSafe);
+            return Ok(false);
+        }
         let Some(result_parts) = parts(module, type_id)
             .filter(|_| values.iter().all(|&id| module.shape_of(id).is_some()))
         else {
             return self.leave(&instruction, Some(OPAQUE)).map(|()| false);
         };
-        if let Some(treatment) = self.right_as_it_is(&instruction, id, lax) {
-            self.ledger.note(module, &instruction, &self.markers, treatment);
-            return Ok(false);
-        }
 
         // An instruction that talks to other invocations or to memory is a region of its own.
         let alone = around.is_some() || pointer.is_some() || result_parts.len() > 1;
@@ -82,20 +82,19 @@ impl<'m> Rewriter<'_, 'm> {
         Ok(true)
     }
 
-    /// The treatment of a conversion that no flushing of f32 can change.
-    fn right_as_it_is(&self, instruction: &Instruction, id: u32, lax: bool) -> Option<Treatment> {
-        match instruction.op? {
-            Op::ConvertFToS | Op::ConvertFToU
-                if lax && self.module.marks(id).rounding.is_none() =>
-            {
-                Some(Treatment::SubnormalSafe)
+    /// Whether it is a conversion that may be left, since no flushing of f32 can change it.
+    fn is_safe_as_it_is(&self, instruction: &Instruction, lax: bool) -> bool {
+        let module = self.module;
+        let &[_, type_id, id, operand] = instruction.words else { return false };
+        let is_8_bit = |type_id| module.float_width(type_id) == Some(8);
+        match instruction.op {
+            Some(Op::ConvertFToS | Op::ConvertFToU) => lax && module.marks(id).rounding.is_none(),
+            Some(Op::FConvert) => {
+                module.shape_of(operand).is_some_and(|from| from.scalar == Scalar::StoredHalf)
+                    || is_8_bit(type_id)
+                    || module.type_of(operand).is_some_and(is_8_bit)
             }
-            Op::FConvert
-                if self.module.shape_of(instruction.words[3])?.scalar == Scalar::StoredHalf =>
-            {
-                Some(Treatment::SubnormalSafe)
-            }
-            _ => None,
+            _ => false,
         }
     }
 
