@@ -277,7 +277,7 @@ fn stores_of_halves_obey_their_rounding_decoration() {
             rows[n].stored = f16vec2(vec2(n / 65536));
             rows[n].sum = inputs[n].x + inputs[n].y;
         }";
-    let text = disassemble(&compile(&source));
+    let text = disassemble(&compile(source));
     assert!(!text.contains("OpCapability Float16"));
     let narrowing = text.lines().find(|line| line.contains("OpFConvert %v2half")).unwrap();
     let id = narrowing.split_whitespace().next().unwrap();

@@ -193,3 +193,39 @@ fn native_functions_stay_within_vulkans_bounds() {
     }
     assert!(all.is_empty(), "{}", all.concat());
 }
+
+/// `scaled` has no guard, and calls the same native functions. Lavapipe's division is exact.
+#[test]
+fn guards_see_through_native_functions() {
+    let formulas = [
+        "exp(x) * y * z",
+        "exp2(x) * exp2(x) - y * exp(x)",
+        "pow(abs(y), x) * z + y",
+        "pow(abs(y), 3.0) * z",
+        "sqrt(y) * z * z * z",
+        "inversesqrt(x * x) * y * z",
+        "(sin(y) - tan(z)) * y",
+        "log(y) * cos(z) * z",
+        "y / z * y - z",
+        "y * z / 3e9 / x",
+        "exp(x) / y * z",
+        "atan(y, x) * z",
+    ];
+    let puts = formulas.map(|formula| format!("if (n != ~0u) put({formula});\n")).concat();
+    let module = compile(&shader(3, &format!("float x = X(0), y = X(1), z = X(2);\n{puts}")));
+    let (mut rows, rng) = (rows::<3>(4, 1 << 15), &mut Rng::new(4));
+    for row in rows.iter_mut().step_by(2) {
+        row[0] = rng.between(-160_000, 20_000) as f32 / 1000.0;
+    }
+    let device = flushing_devices()[0];
+    let [_, _, scaled, guarded] = strategies(device);
+    let results = |module: &[u32]| run(device, module, &rows, rows.len() * formulas.len());
+    let [scaled, guarded] = [scaled, guarded].map(|options| {
+        results(&lowered(&module, &Options { accuracy: Accuracy::Vulkan, ..options }))
+    });
+    assert!(first_difference(&results(&module), &scaled).is_some());
+    let describe = |at: usize| {
+        (formulas[at % formulas.len()], rows[at / formulas.len()], guarded[at], scaled[at])
+    };
+    assert_eq!(first_difference(&guarded, &scaled).map(describe), None);
+}

@@ -112,7 +112,8 @@ fn opencl_functions_keep_their_own_rules() {
     const INF: f32 = f32::INFINITY;
     const NAN: f32 = f32::NAN;
     let (tiny, huge) = (f32::from_bits(1), 2f32.powi(100));
-    let cases: [(&str, &[[f32; 2]], &[f32]); 17] = [
+    type Case<'a> = (&'a str, &'a [[f32; 2]], &'a [f32]);
+    let cases: [Case; 17] = [
         ("length", &[[3.0 * huge, 4.0 * huge]], &[5.0 * huge]),
         ("length", &[[3.0 * tiny, -4.0 * tiny]], &[5.0 * tiny]),
         ("distance", &[[3.0 * huge, 0.0], [0.0, 4.0 * huge]], &[5.0 * huge]),

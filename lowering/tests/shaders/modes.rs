@@ -9,8 +9,8 @@ use subnormal_lowering::{
 use crate::composites::half;
 use crate::flow::assembly;
 use crate::support::{
-    GOOD_TARGET, assert_exact, assert_repaired, each_strategy, first_difference, guarded, lowered,
-    rows, run, shader,
+    GOOD_TARGET, assert_exact, assert_repaired, each_strategy, first_difference, guarded,
+    has_recent_tools, lowered, rows, run, shader,
 };
 
 const SUM: &str = "%result = OpFAdd %float %a %b";
@@ -107,8 +107,7 @@ fn a_function_is_copied_for_entry_points_with_different_modes() {
 
 #[test]
 fn a_copy_keeps_the_wide_literals_of_a_switch() {
-    let cases: String =
-        (1..80).map(|case| format!(" {} %case", case << 32 | (case as u64))).collect();
+    let cases: String = (1..80u64).map(|case| format!(" {} %case", case << 32 | case)).collect();
     let declarations = format!(
         "%ulong = OpTypeInt 64 0\n%selector = OpConstant %ulong 7\n%two = OpConstant %float 2
         %shared = OpFunction %void None %action\n%top = OpLabel
@@ -217,6 +216,9 @@ fn halves_round_toward_zero_by_mode_and_by_option() {
 
 #[test]
 fn fast_math_defaults_are_overridden_on_each_native_instruction() {
+    if !has_recent_tools("float_controls2") {
+        return;
+    }
     let body = "%product = OpFMul %float %a %b\n%result = OpFAdd %float %product %c";
     let text = recent(&assembly("%fast = OpConstant %uint 0x7000F", body));
     let text = before(&text, "OpCapability", "OpCapability FloatControls2");

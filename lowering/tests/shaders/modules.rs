@@ -10,8 +10,8 @@ use subnormal_lowering::{
 use crate::flow::assembly;
 use crate::modes::{before, recent};
 use crate::support::{
-    assert_exact, assert_repaired, bytes, count, each_strategy, guarded, instructions, lowered,
-    rows, shader,
+    assert_exact, assert_repaired, bytes, count, each_strategy, guarded, has_recent_tools,
+    instructions, lowered, rows, shader,
 };
 
 pub const LIT: &str = include_str!("glsl/lit.frag");
@@ -142,6 +142,9 @@ fn an_unknown_instruction_is_copied_and_reported() {
 
 #[test]
 fn untyped_pointers_and_modes_that_take_ids() {
+    if !has_recent_tools("untyped pointers") {
+        return;
+    }
     let body = "%sum = OpFAdd %float %a %b
         %place = OpUntypedAccessChainKHR %Untyped %block %outputs %u0 %n
         OpStore %place %sum\n%back = OpLoad %float %place\n%result = OpFMul %float %back %c";
@@ -211,6 +214,55 @@ fn what_cannot_be_honoured_is_refused_by_name_and_place() {
     assert_eq!(count(&lowered(&module, &options), Op::AtomicFAddEXT), 1);
     let report = lower(&module, &options).unwrap().report;
     assert_eq!([Treatment::Exact, Treatment::Native].map(|kind| report.count(kind)), [1, 1]);
+}
+
+/// Assembly that needs a capability and its extension.
+fn extended(capability: &str, extension: &str, declarations: &str, body: &str) -> Vec<u32> {
+    let lines = format!("OpCapability {capability}\nOpExtension \"{extension}\"");
+    assemble(&before(&assembly(declarations, body), "%glsl =", &lines), "vulkan1.1")
+}
+
+#[test]
+fn arithmetic_that_no_routine_can_reach_is_refused() {
+    if !has_recent_tools("cooperative matrices") {
+        return;
+    }
+    let matrices = "%Matrix = OpTypeCooperativeMatrixKHR %float %u3 %u2 %u2 %u2
+        %m = OpConstantNull %Matrix";
+    let cases = [
+        ("OpCooperativeMatrixMulAddKHR", "%Matrix %m %m %m"),
+        ("OpMatrixTimesScalar", "%Matrix %m %a"),
+        ("OpGroupFAddNonUniformAMD", "%float %u3 Reduce %a"),
+    ];
+    for (instruction, operands) in cases {
+        let body = format!("%odd = {instruction} {operands}\n{SUM}");
+        let module =
+            extended("CooperativeMatrixKHR", "SPV_KHR_cooperative_matrix", matrices, &body);
+        let error = lower(&module, &Options::default()).unwrap_err();
+        assert!(
+            matches!(&error, Error::Unsupported { name, .. } if name == instruction),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn conversions_of_the_newer_narrow_floats() {
+    if !has_recent_tools("bfloat16 and 8-bit floats") {
+        return;
+    }
+    let body = "%narrow = OpFConvert %Narrow %a\n%result = OpFConvert %float %narrow";
+    // Bfloat16 shares the subnormal range of f32, which is far below that of 8-bit floats.
+    let kinds = [
+        ("BFloat16TypeKHR", "SPV_KHR_bfloat16", "16 BFloat16KHR", Treatment::Exact, 0),
+        ("Float8EXT", "SPV_EXT_float8", "8 Float8E4M3EXT", Treatment::SubnormalSafe, 2),
+    ];
+    for (capability, extension, format, treatment, left) in kinds {
+        let module =
+            extended(capability, extension, &format!("%Narrow = OpTypeFloat {format}"), body);
+        assert_eq!(count(&lowered(&module, &guarded()), Op::FConvert), left);
+        assert_eq!(lower(&module, &guarded()).unwrap().report.count(treatment), 2);
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use spirv::{Capability, Op, SelectionControl};
 use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{TestDevice, flushing_devices, validate};
+use subnormal_conformance::testing::{TestDevice, flushing_devices, not_covered, tool, validate};
 use subnormal_lowering::{Options, Strategy, Target, lower};
 
 /// A device that is good for every strategy.
@@ -55,6 +55,15 @@ pub fn shader(width: usize, body: &str) -> String {
             {body}
         }}"
     )
+}
+
+/// Whether the assembler is conda-forge's. Debian 12's knows no extension from after 2022.
+pub fn has_recent_tools(needed_for: &str) -> bool {
+    let is_recent = tool("spirv-as").get_program() != "spirv-as";
+    if !is_recent {
+        not_covered(&format!("{needed_for}: install micromamba, then run scripts/test"));
+    }
+    is_recent
 }
 
 pub fn bytes(module: &[u32]) -> Vec<u8> {
