@@ -5,9 +5,8 @@ layout(local_size_x = 64) in;
 layout(binding = 0) readonly buffer Inputs { uvec4 cases[]; };
 layout(binding = 1) buffer Outputs { uvec4 digests[]; };
 
-uint evaluate(inout uvec4 words) {
+uint evaluate(uvec3 words) {
     float a = uintBitsToFloat(words.x), b = uintBitsToFloat(words.y), c = uintBitsToFloat(words.z);
-    words.xyz += words.w;
 #if defined(ADD)
     precise float result = a + c;
 #elif defined(MUL)
@@ -21,7 +20,7 @@ uint evaluate(inout uvec4 words) {
     return floatBitsToUint(result);
 }
 
-#define ONCE digest += evaluate(words);
+#define ONCE digest += evaluate(words.xyz); words.xyz += words.w;
 
 void main() {
     uvec4 words = cases[gl_GlobalInvocationID.x];
