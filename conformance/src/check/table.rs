@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use rspirv::spirv::{GlslStd450Op as Glsl, Op, Word};
+use subnormal::Rounding;
 
 use super::instruction::Code::{Core, Custom, Extended, Member};
 use super::instruction::Precision::{Bounded, Formula, Rounded, Selected};
@@ -153,6 +154,9 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     convert("OpFConvert/f16_to_f32", Op::FConvert, FromF16, |h, x| h.eval(FromF16, x)),
     convert("OpFConvert/f32_to_f64", Op::FConvert, ToF64, |h, x| h.eval(ToF64, x)),
     convert("OpFConvert/f64_to_f32", Op::FConvert, FromF64, |h, x| h.eval(FromF64, x)).with(Rounded),
+    Instruction::new("OpQuantizeToF16", Custom(quantize), ToF16,
+        Float(|_, [x, ..]| quantized(x, Rounding::NearestEven)))
+        .giving(Type::F32).on(0).with(Formula(quantize_bound)),
     Instruction::new("PackHalf2x16/x", Custom(pack::<0>), ToF16, Bits(|h, x| h.eval(ToF16, x))).on(P).with(Rounded),
     Instruction::new("PackHalf2x16/y", Custom(pack::<1>), ToF16, Bits(|h, x| h.eval(ToF16, x))).on(P).with(Rounded),
     Instruction::new("UnpackHalf2x16/x", Custom(unpack::<0>), FromF16, Bits(|h, x| h.eval(FromF16, x))).on(P | F),
@@ -237,6 +241,21 @@ fn smooth_step(h: Host, [low, high, x]: [f32; 3]) -> f32 {
     h.mul(h.mul(t, t), h.sub(3.0, h.mul(2.0, t)))
 }
 
+/// Rounds to an f16, and takes that to zero if it is subnormal. No execution mode affects it.
+fn quantized(x: f32, round: Rounding) -> f32 {
+    let host = Host::rounding(round);
+    let half = host.eval(ToF16, [x.to_bits().into(), 0, 0]);
+    if Format::F16.exponent(half) == 0 {
+        0f32.copysign(x)
+    } else {
+        float(host.eval(FromF16, [half, 0, 0]))
+    }
+}
+
+fn quantize_bound([x, ..]: [Interval; 3]) -> Interval {
+    x.map(|x| quantized(x, Rounding::Down)).or(x.map(|x| quantized(x, Rounding::Up)))
+}
+
 // Vulkan lets a formula be rearranged, so these two cover its usual arrangements.
 
 fn mix_bound([x, y, a]: [Interval; 3]) -> Interval {
@@ -255,6 +274,12 @@ fn smooth_step_bound([low, high, x]: [Interval; 3]) -> Interval {
 fn saturate(k: &mut Kernel) -> Word {
     let (operands, ty) = ([k.input(0, Type::F32), k.float(0.0), k.float(1.0)], k.ty(Type::F32));
     let result = k.glsl(Glsl::FClamp, ty, &operands);
+    k.bits(result, Type::F32)[0]
+}
+
+fn quantize(k: &mut Kernel) -> Word {
+    let (operand, ty) = (k.input(0, Type::F32), k.ty(Type::F32));
+    let result = k.op(Op::QuantizeToF16, ty, &[operand]);
     k.bits(result, Type::F32)[0]
 }
 
