@@ -38,6 +38,8 @@ enum Command {
     Verify(cpu::verify::Args),
     /// Test this build exhaustively against the host FPU
     Sweep(cpu::sweep::Args),
+    /// Prove the emitted code right for all inputs, with the SMT solver Bitwuzla
+    Prove(cpu::prove::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -56,6 +58,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Gen(args) => cpu::generate::run(args),
         Command::Verify(args) => cpu::verify::run(args),
         Command::Sweep(args) => cpu::sweep::run(args),
+        Command::Prove(args) => cpu::prove::run(args),
     }
 }
 

@@ -1,4 +1,4 @@
-//! `eval`, `gen`, `verify` and `sweep`, as a user runs them.
+//! `eval`, `gen`, `verify`, `sweep` and `prove`, as a user runs them.
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
@@ -164,4 +164,35 @@ fn sweep_shards_merge_into_one_verdict() {
     let (status, _, error) = run_in(&folder, "sweep bf16_to_f32 --shard 1/3 -o 1");
     assert!(status == 2 && error.contains("different sweep"), "{error}");
     assert_eq!(fs::read(&path).unwrap(), before);
+}
+
+#[test]
+fn prove_counts_only_what_the_solver_finished() {
+    let (status, out, _) = run("prove f32_lt --subject integer", "");
+    assert_eq!((status, out.lines().last()), (0, Some("2 proved, 0 wrong, 0 undecided")), "{out}");
+    let (status, out, error) = run("prove f32_add --subject scaled --timeout 0", "");
+    assert_eq!((status, out.lines().last()), (2, Some("0 proved, 0 wrong, 1 undecided")), "{out}");
+    assert!(error.contains("--timeout"), "{error}");
+    let (status, _, error) = run("prove f32_div", "");
+    assert!(status == 2 && error.contains("--open"), "{error}");
+}
+
+#[test]
+fn prove_needs_no_solver_to_export_and_says_what_to_install() {
+    let folder = tempfile::tempdir().unwrap();
+    let without_solver = |arguments| {
+        let mut command = subnormal(arguments);
+        finish(
+            command
+                .env("PATH", folder.path())
+                .env("XDG_CACHE_HOME", folder.path())
+                .current_dir(&folder),
+        )
+    };
+    let (status, _, error) = without_solver("prove rules");
+    assert!(status == 2 && error.contains("pip install bitwuzla"), "{error}");
+    assert_eq!(without_solver("prove f32_sub --subject quick --export smt").0, 0);
+    let lemma =
+        fs::read_to_string(folder.path().join("smt/005-f32_add-round-nearest-integer.smt2"));
+    assert!(lemma.unwrap().contains("(fp.add RNE (float x0) (float x1))"));
 }

@@ -2,6 +2,7 @@
 
 pub mod eval;
 pub mod generate;
+pub mod prove;
 pub mod sweep;
 pub mod verify;
 

@@ -18,6 +18,7 @@ mod job;
 mod results;
 mod space;
 mod subject;
+mod templates;
 
 use std::time::Instant;
 

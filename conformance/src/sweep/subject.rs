@@ -3,8 +3,10 @@
 use subnormal::batch::Level;
 use subnormal::{Env, F32, Rounding};
 
+use super::templates;
 use crate::batch;
 use crate::operation::{Operands, Operation, Outcome};
+use crate::recorded::Code;
 use crate::testfloat::Tolerance;
 
 type CaseKernel = dyn Fn(&[Operands], &mut [Outcome]) + Sync;
@@ -49,7 +51,22 @@ impl Subject {
         Self::new("avx512", STRICT, |operation, env| on(Level::Avx512, operation, env)),
         Self::new("plain-scalar", VALUES, plain_scalar),
         Self::new("plain-batch", VALUES, plain_batch),
+        Self::recorded::<0>(),
+        Self::recorded::<1>(),
+        Self::recorded::<2>(),
+        Self::recorded::<3>(),
+        Self::recorded::<4>(),
+        Self::recorded::<5>(),
+        Self::recorded::<6>(),
+        Self::recorded::<7>(),
     ];
+
+    /// The templates of one of [`Code::ALL`].
+    const fn recorded<const CODE: usize>() -> Self {
+        Self::new(Code::ALL[CODE].name, VALUES, |operation, env| {
+            templates::kernel(Code::ALL[CODE], operation, env)
+        })
+    }
 
     const fn new(
         name: &'static str,

@@ -8,17 +8,12 @@ mod tools;
 pub use devices::{Driver, TestDevice, flushing_devices};
 pub use tools::{assemble, compile, compile_with, disassemble, optimize, tool, validate};
 
-use std::env;
 use std::io::Write;
 use std::path::PathBuf;
 
 /// Where `scripts/test` puts conda-forge's packages.
 fn conda_prefix() -> PathBuf {
-    let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    set("SUBNORMAL_CONDA_PREFIX").unwrap_or_else(|| {
-        let cache = set("XDG_CACHE_HOME").or_else(|| Some(set("HOME")?.join(".cache")));
-        cache.unwrap_or_default().join("subnormal/conda")
-    })
+    crate::path_in("SUBNORMAL_CONDA_PREFIX").unwrap_or_else(|| crate::cache().join("conda"))
 }
 
 /// Says what a test could not cover on this machine, past the harness's capture of its output.

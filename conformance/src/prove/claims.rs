@@ -1,0 +1,146 @@
+//! The list of claims.
+
+use subnormal::{Env, Rounding};
+use subnormal_lowering::graph::rules;
+use subnormal_lowering::templates::{self, Relation};
+
+use super::problem::uses_fpu;
+use super::scaling::ScaledSum;
+use super::{Claim, Statement};
+use crate::environment::{self, ROUNDINGS};
+use crate::operation::Operation;
+use crate::recorded::{Code, counterparts};
+
+/// How long a proof takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effort {
+    /// About a second or less.
+    Quick,
+    /// Up to some minutes.
+    Long,
+    /// It is not known to finish.
+    Open,
+}
+
+/// The modes that an entry point can ask for.
+const SHADER: &[Rounding] = &[Rounding::NearestEven, Rounding::TowardZero];
+/// Those of an `FPRoundingMode` decoration.
+const DECORATED: &[Rounding] =
+    &[Rounding::NearestEven, Rounding::TowardZero, Rounding::Down, Rounding::Up];
+/// Those of `roundEven`, `trunc`, `floor`, `ceil` and OpenCL's `round`.
+const INTEGRAL: &[Rounding] = &[
+    Rounding::NearestEven,
+    Rounding::TowardZero,
+    Rounding::Down,
+    Rounding::Up,
+    Rounding::NearestAway,
+];
+const NEAREST: &[Rounding] = &[Rounding::NearestEven];
+
+const INTEGER: &[Code] = &[Code::INTEGER, Code::INTEGER_VULKAN];
+const WIDE: &[Code] = &[Code::INTEGER_VULKAN, Code::QUICK];
+const QUICK: &[Code] = &[Code::QUICK];
+const SCALED: &[Code] = &[Code::SCALED, Code::SCALED_FUSED];
+const GUARDED: &[Code] = &[Code::GUARDED];
+
+/// Each row stands for its operations in each of its codes and modes, flushing and not.
+const TABLE: &[(&[Operation], &[Code], &[Rounding], Effort)] = {
+    use Effort::*;
+    use Operation::*;
+    &[
+        (&[CompareQuiet, MinimumNumber, MaximumNumber, FromF16], INTEGER, NEAREST, Quick),
+        (&[RoundToInt], INTEGER, INTEGRAL, Quick),
+        (&[ToF16], INTEGER, DECORATED, Quick),
+        (&[Add, Sub, Mul, MulAdd, CompareQuiet], GUARDED, NEAREST, Quick),
+        (&[Mul], WIDE, SHADER, Quick),
+        (&[Add, Sub], INTEGER, SHADER, Long),
+        (&[Add, Sub], SCALED, NEAREST, Long),
+        (&[Add, Sub], QUICK, SHADER, Long),
+        (&[FromF64, FromI32, FromU32, FromI64, FromU64, ToI32, ToU32], INTEGER, DECORATED, Long),
+        (&[Mul], SCALED, NEAREST, Open),
+        (&[MulAdd], WIDE, SHADER, Open),
+        (&[MulAdd], SCALED, NEAREST, Open),
+        (&[Div, Sqrt], INTEGER, SHADER, Open),
+    ]
+};
+
+pub(super) const RULES: &str = "rules";
+
+/// The names of the operations that have claims, and `rules`.
+pub fn topics() -> impl Iterator<Item = &'static str> {
+    let listed = |operation: &&Operation| {
+        matches!(operation, Operation::Eq | Operation::Lt | Operation::Le)
+            || TABLE.iter().any(|(operations, ..)| operations.contains(operation))
+    };
+    Operation::ALL.iter().filter(listed).map(|operation| operation.name()).chain([RULES])
+}
+
+/// Every claim, the quickest first.
+pub fn claims() -> impl Iterator<Item = Claim> {
+    let rules = rules::table().iter().map(|rule| Claim {
+        title: format!("rule {}", rule.text()),
+        code: None,
+        effort: Effort::Quick,
+        statement: Statement::Rule(rule.sides()),
+    });
+    let mut routines = Vec::new();
+    for &(operations, codes, roundings, effort) in TABLE {
+        for &operation in operations {
+            // The theory cannot say exactly where a quotient flushes.
+            let modes =
+                [false, true].into_iter().filter(|&flush| !flush || operation != Operation::Div);
+            for env in modes.flat_map(|flush| roundings.iter().map(move |&mode| env(mode, flush))) {
+                routines.extend(codes.iter().flat_map(|&code| of(operation, env, code, effort)));
+            }
+        }
+    }
+    rules.chain(routines)
+}
+
+pub(super) fn env(rounding: Rounding, flush: bool) -> Env {
+    Env { rounding, flush_inputs: flush, flush_outputs: flush, ..Env::default() }
+}
+
+/// The claim about an operation, or one for each of the twelve comparisons.
+fn of(operation: Operation, env: Env, code: Code, effort: Effort) -> impl Iterator<Item = Claim> {
+    let (rounding, flush) = (env.rounding, env.flush_inputs);
+    let forms: Vec<_> = if operation == Operation::CompareQuiet {
+        let form = |(op, relation)| (format!(" Op{op:?}"), templates::Operation::Compare(relation));
+        Relation::INSTRUCTIONS.map(form).into()
+    } else {
+        let mode = format!(" --round {}", environment::name(&ROUNDINGS, rounding));
+        let detail = if operation.rounds() { mode } else { String::new() };
+        vec![(detail, counterparts(operation, env)[0])]
+    };
+    forms.into_iter().filter_map(move |(detail, computes)| {
+        let template = code.template(computes, env)?;
+        let flushing = if flush { " --flush" } else { "" };
+        Some(Claim {
+            title: format!("{}{detail}{flushing}: {}", operation.name(), code.name),
+            code: Some(code),
+            effort,
+            statement: Statement::Routine { operation, computes, rounding, flush, template },
+        })
+    })
+}
+
+/// The claim that a sum or difference is reduced to. In integers it is that of the plain addition
+/// in the same rounding mode: two routines are far easier to compare than a routine and the theory.
+pub(super) fn lemma(statement: &Statement) -> Option<Claim> {
+    let Statement::Routine {
+        operation: Operation::Add | Operation::Sub, rounding, template, ..
+    } = statement
+    else {
+        return None;
+    };
+    if uses_fpu(template) {
+        return ScaledSum::find(template).map(|ScaledSum { binades, .. }| Claim {
+            title: format!("scaling terms by 2^{binades} scales their sum"),
+            code: None,
+            effort: Effort::Long,
+            statement: Statement::Scaling(binades),
+        });
+    }
+    let plain = of(Operation::Add, env(*rounding, false), Code::INTEGER, Effort::Long).next()?;
+    (plain.statement != *statement).then_some(plain)
+}

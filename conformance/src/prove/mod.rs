@@ -1,0 +1,221 @@
+//! Proofs that the emitted code is right for all inputs, by the SMT solver Bitwuzla.
+//!
+//! A [`Claim`] says that a template equals SMT-LIB's floating-point theory wherever it holds, or
+//! that a rule's sides are equal. Its problem asks for an input on which that fails, so `unsat` is
+//! a proof. `docs/proofs.md` gives the assumptions.
+//!
+//! ```no_run
+//! use std::time::Duration;
+//! use subnormal_conformance::prove::{Effort, Prover, Verdict, claims};
+//!
+//! let mut prover = Prover::new(Duration::from_secs(60))?;
+//! for claim in claims().filter(|claim| claim.effort == Effort::Quick) {
+//!     assert_eq!(prover.prove(&claim)?, Verdict::Proved);
+//! }
+//! # Ok::<(), subnormal_conformance::prove::Error>(())
+//! ```
+
+mod claims;
+mod export;
+mod problem;
+mod scaling;
+mod solver;
+mod standard;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::time::Duration;
+
+pub use claims::{Effort, claims, topics};
+use export::{BOOL, INPUTS, WORD};
+use problem::Form;
+pub use problem::Problem;
+pub use solver::Error;
+use solver::{Answer, Solver};
+use subnormal::Env;
+use subnormal_lowering::graph::rules::TRUTH_INPUT;
+use subnormal_lowering::templates::{self, Template};
+
+use crate::environment;
+use crate::operation::Operation;
+use crate::recorded::{Code, counterparts};
+use crate::testfloat::operands_text;
+
+/// Something to prove.
+#[derive(Clone, Debug)]
+pub struct Claim {
+    /// What it is about, for a person.
+    pub title: String,
+    /// The kind of code, or `None` for a rule or a fact of the theory.
+    pub code: Option<Code>,
+    /// How long its proof takes.
+    pub effort: Effort,
+    /// What it says.
+    pub statement: Statement,
+}
+
+/// What a claim says.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    /// Wherever the template holds, it gives the standard's result.
+    Routine {
+        /// The operation of `subnormal eval` that explains a case.
+        operation: Operation,
+        /// What the template computes.
+        computes: templates::Operation,
+        /// The rounding mode.
+        rounding: subnormal::Rounding,
+        /// Whether subnormal operands and results become zeros.
+        flush: bool,
+        /// The code.
+        template: Template,
+    },
+    /// Wherever a rule's condition holds, its sides are equal.
+    Rule([Template; 2]),
+    /// Scaling two small terms by 2 to this power scales their rounded sum.
+    Scaling(i32),
+}
+
+/// What the solver made of a claim.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// It holds for all inputs.
+    Proved,
+    /// It fails for some input.
+    Refuted(Counterexample),
+    /// The solver ran out of time or gave up, which shows nothing.
+    Undecided,
+}
+
+/// An input for which a claim fails.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Counterexample {
+    /// The operands, or a rule's `a`, `b`, `c`, `d` and `p`.
+    pub inputs: Vec<u32>,
+    /// What the template gives, or the rule's right side.
+    pub found: u32,
+    /// The command that shows the right result of an operation.
+    pub command: Option<String>,
+}
+
+impl Statement {
+    /// The sort of each input.
+    fn inputs(&self) -> Vec<&'static str> {
+        match self {
+            Self::Routine { computes, .. } => vec![WORD; computes.arity()],
+            Self::Scaling(_) => vec![WORD; 2],
+            Self::Rule(_) => {
+                (0..=TRUTH_INPUT).map(|i| if i == TRUTH_INPUT { BOOL } else { WORD }).collect()
+            }
+        }
+    }
+
+    /// The environment in which `subnormal eval` gives the standard's result.
+    fn env(&self) -> Env {
+        match *self {
+            Self::Routine { rounding, flush, .. } => claims::env(rounding, flush),
+            Self::Rule(_) | Self::Scaling(_) => Env::default(),
+        }
+    }
+}
+
+impl Claim {
+    /// The operation that it is about, or `None` for a rule or a fact of the theory.
+    pub fn operation(&self) -> Option<Operation> {
+        match self.statement {
+            Statement::Routine { operation, .. } => Some(operation),
+            Statement::Rule(_) | Statement::Scaling(_) => None,
+        }
+    }
+
+    /// Whether it belongs to one of the [`topics`].
+    pub fn is_about(&self, topic: &str) -> bool {
+        let Statement::Routine { operation, computes, .. } = self.statement else {
+            return topic == claims::RULES;
+        };
+        let named = Operation::ALL.iter().find(|operation| operation.name() == topic);
+        named.is_some_and(|&named| {
+            named == operation || counterparts(named, self.statement.env()) == [computes]
+        })
+    }
+
+    /// The claim that this one's [`problem`](Self::problem) takes for granted, if there is one.
+    pub fn lemma(&self) -> Option<Self> {
+        claims::lemma(&self.statement)
+    }
+
+    /// The problem that proves it, given its [`lemma`](Self::lemma).
+    ///
+    /// # Panics
+    /// If the theory lacks the operation or its rounding mode, which is so for none of [`claims()`].
+    pub fn problem(&self) -> Problem {
+        Problem::new(&self.statement, Form::Easiest)
+    }
+}
+
+/// Proves claims, and solves no problem twice.
+#[derive(Debug)]
+pub struct Prover {
+    solver: Solver,
+    limit: Duration,
+    answers: HashMap<Problem, Answer>,
+}
+
+impl Prover {
+    /// Finds Bitwuzla, which will have `limit` for each problem.
+    pub fn new(limit: Duration) -> Result<Self, Error> {
+        Ok(Self { solver: Solver::find()?, limit, answers: HashMap::new() })
+    }
+
+    /// Decides a claim, and its lemma with it.
+    ///
+    /// # Panics
+    /// As [`Claim::problem`] does.
+    pub fn prove(&mut self, claim: &Claim) -> Result<Verdict, Error> {
+        let mut answer = self.solve(claim.problem())?;
+        if let (Answer::Unsat, Some(lemma)) = (answer, claim.lemma()) {
+            answer = self.solve(lemma.problem())?;
+        }
+        // A failure may be the lemma's, or need a product that the operands don't have.
+        let direct = Problem::new(&claim.statement, Form::Direct);
+        if let Answer::Sat { .. } = answer {
+            answer = self.solve(direct.clone())?;
+        }
+        Ok(match answer {
+            Answer::Unsat => Verdict::Proved,
+            Answer::Unknown => Verdict::Undecided,
+            Answer::Sat { case } => Verdict::Refuted(self.counterexample(claim, &direct, case)?),
+        })
+    }
+
+    fn solve(&mut self, problem: Problem) -> Result<Answer, Error> {
+        Ok(match self.answers.entry(problem) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                let answer =
+                    self.solver.check(&new.key().script(), new.key().cases(), self.limit)?;
+                *new.insert(answer)
+            }
+        })
+    }
+
+    fn counterexample(
+        &self,
+        claim: &Claim,
+        problem: &Problem,
+        case: usize,
+    ) -> Result<Counterexample, Error> {
+        let names = [&INPUTS[..claim.statement.inputs().len()], &["found"]].concat();
+        let mut inputs = self.solver.values(&problem.script_of(case..case + 1), &names)?;
+        let found = inputs.remove(names.len() - 1);
+        let command = claim.operation().map(|operation| {
+            let [a, b, c] = [0, 1, 2].map(|i| inputs.get(i).map_or(0, |&word| u64::from(word)));
+            let wide = operation.operands()[0].width() > 32;
+            let operands =
+                operands_text(operation, if wide { [b << 32 | a, 0, 0] } else { [a, b, c] });
+            let options = environment::options(claim.statement.env());
+            format!("subnormal eval {} {options} {operands}", operation.name())
+        });
+        Ok(Counterexample { inputs, found, command })
+    }
+}

@@ -1,0 +1,15 @@
+(set-logic QF_BVFP)
+(define-sort Word () (_ BitVec 32))
+(define-fun float ((x Word)) Float32 ((_ to_fp 8 24) x))
+(define-fun subnormal ((x Word)) Bool
+  (and (= ((_ extract 30 23) x) #x00) (distinct ((_ extract 22 0) x) (_ bv0 23))))
+(define-fun zero ((negative Bool)) Word (ite negative #x80000000 #x00000000))
+(define-fun flushed ((x Word)) Word (ite (subnormal x) (bvand x #x80000000) x))
+(define-fun wide ((x Word)) (_ BitVec 64) ((_ zero_extend 32) x))
+; The whole product, multiplied out in base 2^16.
+(define-fun high-half ((x Word)) Word (bvlshr x #x00000010))
+(define-fun low-half ((x Word)) Word (bvand x #x0000ffff))
+(define-fun product ((x Word) (y Word)) (_ BitVec 64)
+  (bvadd (concat (bvmul (high-half x) (high-half y)) (bvmul (low-half x) (low-half y)))
+         (bvshl (wide (bvmul (high-half x) (low-half y))) (_ bv16 64))
+         (bvshl (wide (bvmul (low-half x) (high-half y))) (_ bv16 64))))
