@@ -46,8 +46,6 @@ fn build(source: &str) -> PathBuf {
 fn valgrind(program: &Path) -> Command {
     let mut command = Command::new("valgrind");
     command.args(["-q", "--error-exitcode=99", "--leak-check=full"]);
-    // The pass keeps its tables until the process ends.
-    command.arg("--errors-for-leak-kinds=definite,indirect");
     command.arg(program);
     command
 }
