@@ -56,9 +56,13 @@ pub struct Program {
 }
 
 impl Program {
-    /// A program of about `size` statements. `zeros` allows the constant 0.
-    pub fn new(seed: u64, size: u32, zeros: bool) -> Self {
-        let mut generator = Generator::new(seed, zeros);
+    /// A program of about `size` statements.
+    ///
+    /// A `demanding` one may have what older drivers get wrong even unlowered. Debian 12's lavapipe
+    /// folds arithmetic on a constant zero. It and SwiftShader lose values when invocations leave
+    /// a `do` loop in different turns.
+    pub fn new(seed: u64, size: u32, demanding: bool) -> Self {
+        let mut generator = Generator::new(seed, demanding);
         let (callee_text, callee) = generator.statements(size / 4, false);
         generator.callee = Some(callee);
         let (text, body) = generator.statements(size, false);
@@ -115,13 +119,13 @@ struct Generator {
     only_scalars: bool,
     rng: Rng,
     callee: Option<Meaning<Flow>>,
-    zeros: bool,
+    demanding: bool,
     loops: u32,
 }
 
 impl Generator {
-    fn new(seed: u64, zeros: bool) -> Self {
-        Self { only_scalars: false, rng: Rng::new(seed), callee: None, zeros, loops: 0 }
+    fn new(seed: u64, demanding: bool) -> Self {
+        Self { only_scalars: false, rng: Rng::new(seed), callee: None, demanding, loops: 0 }
     }
 
     /// A float that can be assigned, and which cell it is.
@@ -152,7 +156,7 @@ impl Generator {
     fn constant(&mut self) -> Code<f32> {
         let power = self.rng.between(-149, 127);
         let value = match self.rng.below(8) {
-            0 if self.zeros => 0.0,
+            0 if self.demanding => 0.0,
             0..=2 => self.rng.pick(&[1.0, -1.0, 2.0, 0.5, 3.0, 0.1, -0.75]),
             3 | 4 => 2f64.powi(power) as f32,
             5 => around(&mut self.rng, -8),
@@ -264,8 +268,12 @@ impl Generator {
     fn repetition(&mut self, size: u32) -> Code<Flow> {
         self.loops += 1;
         let (i, kind) = (format!("i{}", self.loops), self.rng.below(3));
-        let ((test, stops), (step_text, step)) = (self.condition(), self.assignment());
-        let (inner, body) = self.statements(size, true);
+        let ((mut test, mut stops), (step_text, step)) = (self.condition(), self.assignment());
+        let leaves_early = kind != 2 || self.demanding;
+        if !leaves_early {
+            (test, stops) = code("false".into(), |_| false);
+        }
+        let (inner, body) = self.statements(size, leaves_early);
         let (test, inner) = (format!("{i}++ < 3 && !({test})"), format!("{{ n++;\n{inner}}}"));
         let text = match kind {
             0 => format!("for (int {i} = 0; {test}; {step_text}) {inner}"),

@@ -13,26 +13,25 @@ fn count() -> u64 {
 }
 
 fn programs_stay_exact(first_seed: u64, prepare: fn(&[u32]) -> Vec<u32>) {
+    let first = flushing_devices()[0];
     for seed in first_seed..first_seed + count() {
-        let zeros = seed % 2 == 0;
-        let (program, rows) = (Program::new(seed, 12, zeros), rows::<INPUTS>(seed, 4096));
+        let demanding = seed % 2 == 0 && first.driver == Driver::CondaLavapipe;
+        let (program, rows) = (Program::new(seed, 12, demanding), rows::<INPUTS>(seed, 4096));
         let expected: Vec<f32> =
             rows.iter().enumerate().flat_map(|(n, row)| program.evaluate(n, row)).collect();
         let module = prepare(&compile(&program.source));
-        println!("seed {seed}:\n{}", program.source);
-        let native = run(flushing_devices()[0], &module, &rows, expected.len());
+        let native = run(first, &module, &rows, expected.len());
         assert!(first_difference(&native, &expected).is_some(), "right without lowering");
 
-        for (mut device, options) in each_strategy(&module, seed as usize) {
-            // Debian 12's lavapipe folds arithmetic on a constant zero, whatever it is told.
-            if zeros && device.driver == Driver::FlushingSystemLavapipe && options.target.is_none()
-            {
-                let Some(other) = Driver::SwiftShader.device() else { continue };
-                device = other;
-            }
+        let mut runs: Vec<_> = each_strategy(&module, seed as usize).collect();
+        if demanding {
+            runs = strategies(first).map(|options| (first, options)).into();
+        }
+        for (device, options) in runs {
             let inline = [Inline::Auto, Inline::Always, Inline::Never][seed as usize / 2 % 3];
             let options = Options { inline, ..options };
-            assert_exact(device, &lowered(&module, &options), &rows, &expected, &options);
+            let context = format_args!("{options:?}\nseed {seed}:\n{}", program.source);
+            assert_exact(device, &lowered(&module, &options), &rows, &expected, &context);
         }
     }
 }

@@ -78,7 +78,7 @@ fn each_kind_of_routine() {
 #[test]
 fn a_random_program() {
     // WGSL has no way to fall through from one case to the next.
-    let mut programs = (0..).map(|seed| Program::new(seed, 12, true));
+    let mut programs = (0..).map(|seed| Program::new(seed, 12, false));
     let program = programs.find(|program| !program.source.contains("switch")).unwrap();
     survives_translation::<INPUTS>(&program.source, Inline::Auto, |n, row| {
         program.evaluate(n, row).to_vec()
