@@ -43,8 +43,10 @@ const QUICK: &[Code] = &[Code::QUICK];
 const SCALED: &[Code] = &[Code::SCALED, Code::SCALED_FUSED];
 const GUARDED: &[Code] = &[Code::GUARDED];
 
-/// Each row stands for its operations in each of its codes and modes, flushing and not.
-const TABLE: &[(&[Operation], &[Code], &[Rounding], Effort)] = {
+/// It stands for its operations in each of its codes and modes, flushing and not.
+type Row = (&'static [Operation], &'static [Code], &'static [Rounding], Effort);
+
+const TABLE: &[Row] = {
     use Effort::*;
     use Operation::*;
     &[

@@ -1,9 +1,9 @@
 //! Poses a statement so that the solver can finish it.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use subnormal::Env;
-use subnormal::format::SIGN;
+use subnormal::format::{BIAS, FRACTION_BITS, SIGN};
 use subnormal_lowering::graph::{Op, Term};
 use subnormal_lowering::templates::{Operation, Template};
 
@@ -45,7 +45,7 @@ impl Problem {
         let mut script = Script::new(&statement.inputs());
         let Parts { sort, found, holds, right, mut splits } = match statement {
             Statement::Routine { computes, template, .. } => {
-                let lemma = claims::lemma(statement).filter(|_| form == Form::Easiest);
+                let lemma = claims::lemma(statement);
                 routine(&mut script, *computes, statement.env(), template, lemma, form)
             }
             Statement::Rule(sides) => rule(&mut script, sides),
@@ -99,7 +99,7 @@ fn scaling(binades: i32) -> Parts {
     let terms = ["(float x0)", "(float x1)"];
     let [a, b] = terms.map(|term| scaled(binades, term));
     let right = format!("(= (fp.add RNE {a} {b}) {})", scaled_sum(binades, terms));
-    let (holds, splits) = (in_range(binades), splits(Operation::Add, false));
+    let (holds, splits) = (in_range(binades), each_distance());
     Parts { sort: BOOL, found: right.clone(), holds, right, splits }
 }
 
@@ -128,6 +128,9 @@ fn routine(
     lemma: Option<Claim>,
     form: Form,
 ) -> Parts {
+    // Cases don't help a guard or a reduction, nor the search for a failure that follows one.
+    let whole = lemma.is_some() || (uses_fpu(template) && template.holds != Term::TRUE);
+    let lemma = lemma.filter(|_| form == Form::Easiest);
     let shared = matches!(operation, Operation::Mul | Operation::Fma)
         && template.nodes.iter().any(|node| node.op == Op::MulHigh);
     let mut reading = Reading::Device;
@@ -160,8 +163,7 @@ fn routine(
         let unflushed = is_right(Env { flush_inputs: false, ..env });
         right = format!("(ite (or false{any}) {right} {unflushed})");
     }
-    let guarded = uses_fpu(template) && template.holds != Term::TRUE;
-    let splits = if guarded || lemma.is_some() { Vec::new() } else { splits(operation, shared) };
+    let splits = if whole { Vec::new() } else { splits(operation, shared) };
     Parts { sort, found, holds, right, splits }
 }
 
@@ -181,18 +183,35 @@ fn equals_sum(
     format!("(= (float {found}) (float {}))", flushed(&sum))
 }
 
+fn field(x: &str) -> String {
+    format!("((_ zero_extend 24) ((_ extract 30 23) {x}))")
+}
+
+/// A case for each value of a word.
+fn each_value(term: &str, values: RangeInclusive<i32>) -> Vec<String> {
+    values.map(|value| format!("(= {term} {})", word(value as u32))).collect()
+}
+
 /// A sum is easiest for one distance between its terms' exponents at a time.
+fn each_distance() -> Vec<String> {
+    each_value(&format!("(bvsub {} {})", field("x0"), field("x1")), -OVERLAP..=OVERLAP)
+}
+
 fn splits(operation: Operation, shared: bool) -> Vec<String> {
-    let field = |x| format!("((_ zero_extend 24) ((_ extract 30 23) {x}))");
-    let (distance, range) = match operation {
+    match operation {
+        // The solver normalizes subnormals, so for it each place of a leading one is an exponent.
         Operation::Add | Operation::Sub => {
-            (format!("(bvsub {} {})", field("x0"), field("x1")), -OVERLAP..=OVERLAP)
+            let leads =
+                |x, place| format!("(= ((_ extract 30 {place}) {x}) (_ bv1 {}))", 31 - place);
+            let places = (0..FRACTION_BITS).flat_map(|a| (0..FRACTION_BITS).map(move |b| (a, b)));
+            let tiny = places.map(|(a, b)| format!("(and {} {})", leads("x0", a), leads("x1", b)));
+            let other = |case| format!("(and {case} (not (and (subnormal x0) (subnormal x1))))");
+            each_distance().into_iter().map(other).chain(tiny).collect()
         }
         Operation::Fma if shared => {
-            let product = "(bvadd (exponent x0) (exponent x1) (bvneg (_ bv127 32)))";
-            (format!("(bvsub {product} {})", field("x2")), -OVERLAP - 1..=2 * OVERLAP)
+            let product = format!("(bvsub (bvadd (exponent x0) (exponent x1)) {})", word(BIAS));
+            each_value(&format!("(bvsub {product} {})", field("x2")), -OVERLAP - 1..=2 * OVERLAP)
         }
-        _ => return Vec::new(),
-    };
-    range.map(|each| format!("(= {distance} {})", word(each as u32))).collect()
+        _ => Vec::new(),
+    }
 }

@@ -1,7 +1,8 @@
 //! Bitwuzla, as a program or as its Python package.
 
 use std::ffi::OsString;
-use std::io::{self, Read, Seek};
+use std::fs::{self, File};
+use std::io;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::thread;
@@ -65,7 +66,7 @@ impl Solver {
 
     /// Runs a script that has `cases` checks. It is `Unsat` only if each of them is answered so.
     pub fn check(&self, script: &str, cases: usize, limit: Duration) -> Result<Answer, Error> {
-        let output = self.run(script, limit)?;
+        let output = self.run(script, limit, |output| output.lines().any(|line| line == "sat"))?;
         let answers: Vec<_> = output.lines().collect();
         Ok(match answers.iter().position(|&answer| answer == "sat") {
             Some(case) => Answer::Sat { case },
@@ -80,7 +81,7 @@ impl Solver {
             "(set-option :produce-models true)\n{script}(get-value ({}))\n",
             names.join(" ")
         );
-        let output = self.run(&script, Duration::MAX)?;
+        let output = self.run(&script, Duration::MAX, |_| false)?;
         let value = |name: &&str| {
             let (_, rest) = output.rsplit_once(&format!("({name} "))?;
             match rest.split(')').next()? {
@@ -93,36 +94,40 @@ impl Solver {
         values.ok_or_else(|| Error::Failed("it gave no values for a counterexample".into()))
     }
 
-    /// What the solver prints for a script within `limit`.
-    fn run(&self, script: &str, limit: Duration) -> Result<String, Error> {
+    /// What the solver prints for a script within `limit`, or until that is `enough`.
+    fn run(
+        &self,
+        script: &str,
+        limit: Duration,
+        enough: fn(&str) -> bool,
+    ) -> Result<String, Error> {
         // Python imports from the working folder, so that is one with nothing else in it.
         let folder = tempfile::tempdir()?;
-        let path = folder.path().join("problem.smt2");
-        std::fs::write(&path, script)?;
-        let mut output = tempfile::tempfile()?;
+        let [path, log] = ["problem.smt2", "output"].map(|name| folder.path().join(name));
+        fs::write(&path, script)?;
+        let output = File::create(&log)?;
         let mut child = Command::new(&self.program)
             .args(self.arguments)
             .arg(&path)
             .current_dir(&folder)
             .stdin(Stdio::null())
             .stdout(output.try_clone()?)
-            .stderr(output.try_clone()?)
+            .stderr(output)
             .spawn()?;
         let start = Instant::now();
         let status = loop {
             if let Some(status) = child.try_wait()? {
                 break Some(status);
             }
-            if start.elapsed() >= limit {
+            if start.elapsed() >= limit || fs::read_to_string(&log).is_ok_and(|text| enough(&text))
+            {
                 child.kill()?;
                 child.wait()?;
                 break None;
             }
             thread::sleep(POLL.max(start.elapsed() / 100));
         };
-        let mut text = String::new();
-        output.rewind()?;
-        output.read_to_string(&mut text)?;
+        let text = fs::read_to_string(&log)?;
         if let Some(status) = status.filter(|status| !status.success()) {
             return Err(Error::Failed(text.lines().last().map_or(status.to_string(), Into::into)));
         }
