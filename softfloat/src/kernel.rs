@@ -116,7 +116,9 @@ impl Modes for &Env {
     const KEEPS_FLAGS: bool = true;
     #[inline(always)]
     fn env(self) -> Env {
-        *self
+        // Field by field and without the flags: a wider load would stall on their last store.
+        let Env { arch, rounding, tininess, flush_inputs, flush_outputs, .. } = *self;
+        Env { arch, rounding, tininess, flush_inputs, flush_outputs, flags: Flags::NONE }
     }
 }
 
@@ -147,10 +149,10 @@ pub(crate) fn quick<K: Kernel, E: Modes, M: Machine>(
 /// The full run.
 #[inline(always)]
 pub(crate) fn full<K: Kernel, E: Modes, M: Machine>(
-    modes: E,
+    env: Env,
     operands: [Word<M>; 3],
 ) -> Evaluated<M> {
-    evaluate::<K, E, M>(&mut Context::full(modes.env()), operands)
+    evaluate::<K, E, M>(&mut Context::full(env), operands)
 }
 
 /// Runs a kernel on scalars. Only the quick run to nearest-even is inlined, so that its rounding
@@ -165,7 +167,17 @@ pub(crate) fn run<K: Kernel, E: Modes>(modes: E, operands: &[u32]) -> (u64, Flag
     #[cold]
     #[inline(never)]
     fn rare<K: Kernel, E: Modes>(modes: E, a: u32, b: u32, c: u32) -> (u64, Flags) {
-        joined(full::<K, E, u32>(modes, [Word(a), Word(b), Word(c)]))
+        let operands = [Word(a), Word(b), Word(c)];
+        // The two arms are the same, but in the first the compiler knows the modes.
+        match modes.env() {
+            env @ Env {
+                rounding: Rounding::NearestEven,
+                flush_inputs: false,
+                flush_outputs: false,
+                ..
+            } => joined(full::<K, E, u32>(env, operands)),
+            env => joined(full::<K, E, u32>(env, operands)),
+        }
     }
 
     #[inline(always)]

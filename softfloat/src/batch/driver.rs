@@ -65,7 +65,7 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
             let ([result, _], flags) = match kernel::quick::<K, E, M>(env, operands) {
                 Some(evaluated) => evaluated,
-                None => kernel::full::<K, E, M>(modes, operands),
+                None => kernel::full::<K, E, M>(env, operands),
             };
             out[index] = result.0.to_array().map(O::from_word);
             all_flags = all_flags | flags;

@@ -115,6 +115,12 @@ pub trait Machine: Copy {
         wide::shl(a, amount)
     }
 
+    /// Shifts a wide word's leading one to the top, and says by how much. Zero stays zero.
+    #[inline(always)]
+    fn wide_normalize(a: Wide<Self>) -> (Wide<Self>, Word<Self>) {
+        wide::normalize(a)
+    }
+
     /// [`Word::shr_sticky`] for a wide word, by less than 64.
     #[inline(always)]
     fn wide_shr_sticky(a: Wide<Self>, amount: Word<Self>) -> Wide<Self> {

@@ -30,11 +30,15 @@ macro_rules! binary {
     )*};
 }
 
+/// Zeros appended to a dividend and its divisor. They keep both above 32 bits, so that the test
+/// which compilers put before a 64-bit division always goes the same way.
+const PADDING: u32 = 9;
+
 impl Machine for u32 {
     type Bool = bool;
 
-    /// A dividend has at most 25 bits, and must fit in 64 after the shift.
-    const DIVISION_BITS: u32 = 64 - 25;
+    /// A dividend has at most 25 bits, and must fit in 64 after its shifts.
+    const DIVISION_BITS: u32 = 64 - 25 - PADDING;
 
     binary! {
         add -> u32 = |a, b| a.wrapping_add(b);
@@ -81,6 +85,12 @@ impl Machine for u32 {
     }
 
     #[inline(always)]
+    fn wide_normalize(a: Wide<u32>) -> (Wide<u32>, Word<u32>) {
+        let shift = (u64::from(a) | 1).leading_zeros();
+        ((u64::from(a) << shift).into(), Word(shift))
+    }
+
+    #[inline(always)]
     fn wide_shr_sticky(a: Wide<u32>, amount: Word<u32>) -> Wide<u32> {
         let kept = u64::from(a).wrapping_shr(amount.0);
         (kept | u64::from(kept.wrapping_shl(amount.0) != a.into())).into()
@@ -88,8 +98,8 @@ impl Machine for u32 {
 
     #[inline(always)]
     fn long_division(dividend: Word<u32>, bits: Word<u32>, divisor: Word<u32>) -> [Word<u32>; 2] {
-        let (dividend, divisor) =
-            (u64::from(dividend.0).wrapping_shl(bits.0), u64::from(divisor.0));
-        [Word((dividend / divisor) as u32), Word((dividend % divisor) as u32)]
+        let dividend = u64::from(dividend.0).wrapping_shl(bits.0 + PADDING);
+        let divisor = u64::from(divisor.0) << PADDING;
+        [Word((dividend / divisor) as u32), Word(((dividend % divisor) >> PADDING) as u32)]
     }
 }

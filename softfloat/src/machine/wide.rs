@@ -55,6 +55,14 @@ pub(super) fn shl<M: Machine>(a: Wide<M>, amount: Word<M>) -> Wide<M> {
 }
 
 #[inline(always)]
+pub(super) fn normalize<M: Machine>(a: Wide<M>) -> (Wide<M>, Word<M>) {
+    let short = a.high.eq(0);
+    let moved = M::wide_select(short, Wide { high: a.low, low: Word::from(0) }, a);
+    let shift = (moved.high | 1).leading_zeros();
+    (shl(moved, shift), shift + short.then(32))
+}
+
+#[inline(always)]
 pub(super) fn shr_sticky<M: Machine>(a: Wide<M>, amount: Word<M>) -> Wide<M> {
     let whole_word = amount.gt(31);
     let high = whole_word.select(0, a.high);

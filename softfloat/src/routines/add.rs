@@ -60,10 +60,9 @@ fn signed_sum<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, flip: u32
     // Of the sums with an infinity, only that of two opposite ones has cancelled to zero.
     let special = !larger.is_finite();
     let nan = larger.is_nan() | (special & sum.eq(0));
-    finite
-        .unless(sum.eq(0), cx.zero_sum(a, b))
-        .unless(special, Outcome::exact(larger))
-        .unless(nan, cx.env.arch.nan(operands))
+    let number =
+        finite.unless(sum.eq(0), cx.zero_sum(a, b)).unless(special, Outcome::exact(larger));
+    cx.or_nan(number, nan, operands)
 }
 
 /// A signed word shifted right and then doubled, with a sticky bit: the floor of the quotient plus

@@ -22,21 +22,18 @@ impl<M: Machine> Comparison<M> {
     /// Compares operands that have been read already.
     #[inline(always)]
     pub(super) fn of(a: Word<M>, b: Word<M>) -> Self {
-        let unordered = a.magnitude().max(b.magnitude()).is_nan();
-        let (a, b) = (value_key(a), value_key(b));
+        let (unordered, zeros) = (a.is_nan() | b.is_nan(), (a | b).is_zero());
+        let distinct = !(unordered | zeros);
+        // Bit patterns order as positive numbers do, and the other way round if a sign bit is set.
+        let reverse = (a | b).shr_signed(31);
+        let (x, y) = (a ^ reverse, b ^ reverse);
         Self {
-            less: a.lt_signed(b) & !unordered,
-            equal: a.eq(b) & !unordered,
-            greater: b.lt_signed(a) & !unordered,
+            less: x.lt(y) & distinct,
+            equal: (a.eq(b) & !a.is_nan()) | zeros,
+            greater: y.lt(x) & distinct,
             unordered,
         }
     }
-}
-
-/// Sign and magnitude turned into two's complement, which orders as the numbers do and has one zero.
-#[inline(always)]
-fn value_key<M: Machine>(a: Word<M>) -> Word<M> {
-    a.magnitude().negate_if(a.is_negative())
 }
 
 /// Compares `a` with `b`. Any NaN is invalid if `signaling`, and otherwise only a signalling one.
@@ -49,6 +46,9 @@ pub fn compare<M: Machine>(
 ) -> Outcome<M, Comparison<M>> {
     let [a, b] = cx.read([a, b]);
     let comparison = Comparison::of(a, b);
+    if cx.wants_flags() && cx.rules_out(comparison.unordered) {
+        return Outcome::exact(comparison);
+    }
     let invalid =
         if signaling { comparison.unordered } else { a.is_signaling() | b.is_signaling() };
     Outcome::raising(comparison, invalid, Flags::INVALID)
@@ -58,7 +58,7 @@ pub fn compare<M: Machine>(
 #[inline(always)]
 pub fn sign<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     let [a] = cx.read([a]);
-    let unit = a.is_nan().select(0, Word(value_key(a).0.signum()));
+    let unit = a.is_nan().select(0, Word(a.magnitude().negate_if(a.is_negative()).0.signum()));
     Outcome::raising(unit.sign_bit() | ((unit & 1) * ONE), a.is_signaling(), Flags::INVALID)
 }
 

@@ -104,6 +104,11 @@ impl<M: Machine> Context<M> {
         self.quick
     }
 
+    #[inline(always)]
+    pub(crate) fn wants_flags(&self) -> bool {
+        self.flags_wanted
+    }
+
     /// Whether a lone sticky bit, far below the last place, can change the outcome.
     #[inline(always)]
     pub(crate) fn feels_sticky(&self) -> bool {
@@ -119,11 +124,11 @@ impl<M: Machine> Context<M> {
         self.quick
     }
 
-    /// [`rules_out`](Self::rules_out) subnormal operands, if reading one flushes it or raises a flag.
+    /// [`rules_out`](Self::rules_out) subnormal operands, if reading one may flush it or raise a flag.
     #[inline(always)]
     pub(crate) fn rules_out_noticed(&mut self, subnormal: Cond<M>) -> bool {
-        let noticed = self.env.flush_inputs | self.env.arch.flags_used_subnormals();
-        self.rules_out(subnormal & noticed.into())
+        // With flags the environment is a run-time one, and asking it would cost more than it saves.
+        self.rules_out(subnormal & (self.flags_wanted || self.env.flush_inputs).into())
     }
 
     /// The operands as the arithmetic sees them, which is flushed if the environment says so.
@@ -176,6 +181,17 @@ impl<M: Machine> Context<M> {
         Outcome::exact(signs & SIGN)
     }
 
+    /// `usual`, except where the result is a NaN. A machine that can branch skips the rest.
+    #[inline(always)]
+    pub(crate) fn or_nan<const N: usize>(
+        &self,
+        usual: Outcome<M>,
+        nan: Cond<M>,
+        operands: [Word<M>; N],
+    ) -> Outcome<M> {
+        if nan.may_hold() { usual.unless(nan, self.env.arch.nan(operands)) } else { usual }
+    }
+
     /// Finishes an operation that gives `special` for a zero or infinity, and a NaN for a NaN.
     #[inline(always)]
     pub(crate) fn or_special(
@@ -187,8 +203,6 @@ impl<M: Machine> Context<M> {
         if self.quick {
             return usual;
         }
-        usual
-            .unless(a.is_zero() | !a.is_finite(), special)
-            .unless(a.is_nan(), self.env.arch.nan([a]))
+        self.or_nan(usual.unless(a.is_zero() | !a.is_finite(), special), a.is_nan(), [a])
     }
 }

@@ -4,7 +4,7 @@
 use super::fields::SPARE_BITS;
 use super::round::POINT;
 use super::{Context, Outcome, Unrounded, round};
-use crate::format::{BIAS, FRACTION, FRACTION_BITS, Format, INFINITY, SIGN, SPECIAL_FIELD};
+use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, MIN_NORMAL, SIGN, SPECIAL_FIELD};
 use crate::machine::{Machine, Wide, Word};
 
 /// The fraction bits in a binary64's high word.
@@ -42,7 +42,7 @@ pub fn widen<M: Machine>(cx: &mut Context<M>, bits: Word<M>, from: Format) -> Ou
     let sign = top_aligned.sign_bit();
     let [a] = if rebias == 0 {
         cx.read([top_aligned])
-    } else if cx.rules_out(!small.field().within(1, from.special_field())) {
+    } else if cx.rules_out(!small.within(MIN_NORMAL, from.special_field() << FRACTION_BITS)) {
         return Outcome::exact(sign | (small + (rebias << FRACTION_BITS)));
     } else {
         let number = cx.normalize(small);
@@ -61,17 +61,21 @@ pub fn widen<M: Machine>(cx: &mut Context<M>, bits: Word<M>, from: Format) -> Ou
 #[inline(always)]
 pub fn to_f64<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M, Wide<M>> {
     let [a] = cx.read_normal([a]);
-    let number = cx.normalize(a);
-    let mut field = number.exponent + DOUBLE_REBIAS;
-    let normalized = a.sign_bit() | ((number.significand >> SPARE_BITS) & FRACTION);
-    let parts = cx.or_special(Outcome::exact(normalized), a, Outcome::exact(a));
+    // A subnormal shifts up to exponent field 1, and the rebiasing makes up for that.
+    let shift =
+        if cx.is_quick() { Word::from(0) } else { a.field().max(1) - cx.normalize(a).exponent };
+    let normal = Outcome::exact(a.sign_bit() | (a.magnitude() << shift));
+    let single = cx.or_special(normal, a, Outcome::exact(a));
+    let mut rebias = Word::from(DOUBLE_REBIAS) - shift;
     if !cx.is_quick() {
-        field = a.is_finite().select(a.is_zero().select(0, field), DOUBLE_SPECIAL_FIELD);
+        rebias = a
+            .is_finite()
+            .select(a.is_zero().select(0, rebias), DOUBLE_SPECIAL_FIELD - SPECIAL_FIELD);
     }
-    let fraction = parts.value & FRACTION;
-    let high =
-        parts.value.sign_bit() | (field << DOUBLE_HIGH_FRACTION_BITS) | (fraction >> SPILLED_BITS);
-    parts.with(Wide { high, low: fraction << (32 - SPILLED_BITS) })
+    let magnitude = Wide { high: Word::from(0), low: single.value.magnitude() };
+    let head = single.value.sign_bit() | (rebias << DOUBLE_HIGH_FRACTION_BITS);
+    let moved = M::wide_shl(magnitude, Word::from(32 - SPILLED_BITS));
+    single.with(M::wide_add(moved, Wide { high: head, low: Word::from(0) }))
 }
 
 /// A binary64 number rounded to binary32.

@@ -1,7 +1,7 @@
 //! Quotients and remainders, by long division of the significands.
 
 use super::fields::SPARE_BITS;
-use super::round::POINT;
+use super::round::{POINT, pack};
 use super::{Context, Outcome, Unrounded, round};
 use crate::Flags;
 use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, SIGN, SPECIAL_FIELD};
@@ -33,10 +33,9 @@ pub fn div<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
     }
 
     let (zero, infinite) = (a.is_zero() | b.is_infinite(), a.is_infinite() | b.is_zero());
-    finite
-        .unless(zero, Outcome::exact(sign))
-        .unless(infinite, Outcome::raising(sign | INFINITY, a.is_finite(), Flags::DIVIDE_BY_ZERO))
-        .unless(a.is_nan() | b.is_nan() | (zero & infinite), cx.env.arch.nan([a, b]))
+    let infinity = Outcome::raising(sign | INFINITY, a.is_finite(), Flags::DIVIDE_BY_ZERO);
+    let number = finite.unless(zero, Outcome::exact(sign)).unless(infinite, infinity);
+    cx.or_nan(number, a.is_nan() | b.is_nan() | (zero & infinite), [a, b])
 }
 
 /// `a - n * b` for the integer `n` nearest to `a / b`, even on a tie: IEEE 754's `remainder`.
@@ -87,20 +86,22 @@ fn reduce<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, to_nearest: b
         // from below get there, and adding the odd bit sends just the ties of odd quotients over.
         let divisor = divisor << below.then(1);
         let odd = below.select(0, quotient & 1);
-        let over = (rest + rest + odd).gt(divisor) & !distance.lt_signed(u32::MAX) & b.is_finite();
+        let in_reach = !distance.lt_signed(u32::MAX) & (b.is_finite() | cx.is_quick().into());
+        let over = (rest + rest + odd).gt(divisor) & in_reach;
         (sign, rest) = (sign ^ over.then(SIGN), over.select(divisor - rest, rest));
     }
 
-    let zero = if cx.is_quick() { rest.eq(0) } else { rest.eq(0) | a.is_zero() };
     let shift = (rest | 1).leading_zeros() - 1;
     let number = Unrounded {
         sign,
         exponent: exponent + (POINT - FRACTION_BITS) - shift,
         significand: rest << shift,
     };
-    let finite = round(cx, Format::SINGLE, number).unless(zero, Outcome::exact(a.sign_bit()));
-    if cx.is_quick() {
-        return finite;
+    let zero = Outcome::exact(a.sign_bit());
+    // From this exponent up, even the last place is normal. No remainder overflows.
+    if cx.rules_out(exponent.lt_signed(FRACTION_BITS + 1)) {
+        return pack(cx, Format::SINGLE, number).unless(rest.eq(0), zero);
     }
-    finite.unless(!a.is_finite() | b.is_zero() | b.is_nan(), cx.env.arch.nan([a, b]))
+    let finite = round(cx, Format::SINGLE, number).unless(rest.eq(0) | a.is_zero(), zero);
+    cx.or_nan(finite, !a.is_finite() | b.is_zero() | b.is_nan(), [a, b])
 }

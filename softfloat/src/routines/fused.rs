@@ -53,15 +53,18 @@ pub fn mul_add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, c: Word<
         return finite;
     }
 
+    let finite = finite.unless(significand.eq(0), cx.zero_sum(product_sign, c));
     let larger_factor = a.magnitude().max(b.magnitude());
     let largest = larger_factor.max(c.magnitude());
+    if !largest.ge(INFINITY).may_hold() {
+        return finite;
+    }
     let infinite_product = larger_factor.eq(INFINITY);
     let invalid_product = infinite_product & zero_product;
     let nan =
         largest.gt(INFINITY) | invalid_product | (infinite_product & c.is_infinite() & opposite);
     let infinity = infinite_product.select(product_sign, c).sign_bit() | INFINITY;
     finite
-        .unless(significand.eq(0), cx.zero_sum(product_sign, c))
         .unless(largest.eq(INFINITY), Outcome::exact(infinity))
         .unless(nan, cx.env.arch.fused_nan([a, b, c], invalid_product))
 }

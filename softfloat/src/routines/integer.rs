@@ -1,9 +1,10 @@
 //! Rounding to integers, and conversions to and from integer types.
 
+use super::fields::SPARE_BITS;
 use super::round::{GUARD_BITS, POINT, pack, round_off};
 use super::{Context, Outcome, Unrounded, round};
 use crate::format::{BIAS, FRACTION_BITS, Format, ONE, power_of_two};
-use crate::machine::{Cond, Machine, Wide, Word};
+use crate::machine::{Machine, Wide, Word};
 use crate::{Flags, Rounding};
 
 /// From this exponent up the last place is at least 1, so every number is an integer.
@@ -113,7 +114,7 @@ pub fn to_integer<M: Machine>(
     let limit = M::wide_select(negative, to.most_negative_magnitude().into(), to.largest().into());
     let invalid = a.magnitude().ge(power_of_two(to.bits as i32)) | limit.lt(magnitude);
     let integer = M::wide_negate_if(negative, magnitude);
-    if cx.rules_out(invalid) {
+    if cx.wants_flags() && cx.rules_out(invalid) {
         return whole.with(integer);
     }
 
@@ -143,17 +144,23 @@ pub fn from_integer<M: Machine>(
     let sign = if from.signed { top.sign_bit() } else { Word::from(0) };
     let magnitude = M::wide_negate_if(sign.is_negative(), n);
 
-    // Move the leading one to the top of the high word: first by a whole word, then by bits.
-    let short = if long { magnitude.high.eq(0) } else { Cond::from(true) };
-    let moved = M::wide_select(short, Wide { high: magnitude.low, low: Word::from(0) }, magnitude);
-    let shift = (moved.high | 1).leading_zeros();
-    let top_aligned =
-        if long { M::wide_shl(moved, shift).high_sticky() } else { moved.high << shift };
-    let exponent = short.select(BIAS + 31, BIAS + 63) - shift;
+    let (top_aligned, exponent) = if long {
+        let (moved, shift) = M::wide_normalize(magnitude);
+        (moved.high_sticky(), Word::from(BIAS + 63) - shift)
+    } else {
+        let shift = (magnitude.low | 1).leading_zeros();
+        (magnitude.low << shift, Word::from(BIAS + 31) - shift)
+    };
 
+    // Every integer lies in binary32's normal range, and a short one needs no rounding there.
     let number = Unrounded { sign, exponent, significand: top_aligned.shr_sticky(31 - POINT) };
-    // Every integer lies in binary32's normal range.
-    let rounded =
-        if format == Format::SINGLE { pack(cx, format, number) } else { round(cx, format, number) };
-    rounded.unless(moved.high.eq(0), Outcome::exact(Word::from(0)))
+    let rounded = match format {
+        Format::SINGLE if from.bits <= FRACTION_BITS => {
+            Outcome::exact(sign | (((exponent - 1) << FRACTION_BITS) + (top_aligned >> SPARE_BITS)))
+        }
+        Format::SINGLE => pack(cx, format, number),
+        _ => round(cx, format, number),
+    };
+    let zero = if long { n.high | n.low } else { n.low }.eq(0);
+    if cx.rules_out(zero) { rounded } else { rounded.unless(zero, Outcome::exact(Word::from(0))) }
 }

@@ -14,9 +14,9 @@ pub fn mul<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
 
     // Q31 times Q30 leaves a product in [1, 4) with 29 fraction bits in the high word.
     let product_q29 = M::mul_wide(x.significand.0, (y.significand >> 1).0).high_sticky();
-    let carry = product_q29 >> POINT;
-    let exponent = x.exponent + y.exponent - BIAS + carry;
-    let significand = product_q29 << (carry ^ 1);
+    let below_two = product_q29.lt_signed(1 << POINT);
+    let exponent = x.exponent + y.exponent - (BIAS - 1) - below_two.then(1);
+    let significand = below_two.select(product_q29 + product_q29, product_q29);
     let finite = round(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
     if cx.is_quick() {
         return finite;
@@ -24,7 +24,6 @@ pub fn mul<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
 
     let (larger, zero) = (a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude()).eq(0));
     let special = larger.ge(INFINITY);
-    finite
-        .unless(zero | special, Outcome::exact(sign | special.then(INFINITY)))
-        .unless(larger.gt(INFINITY) | (zero & special), cx.env.arch.nan([a, b]))
+    let number = finite.unless(zero | special, Outcome::exact(sign | special.then(INFINITY)));
+    cx.or_nan(number, larger.gt(INFINITY) | (zero & special), [a, b])
 }

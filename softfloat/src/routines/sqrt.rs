@@ -35,6 +35,7 @@ pub fn sqrt<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     if quick {
         return root;
     }
-    root.unless(a.is_zero() | a.eq(INFINITY), Outcome::exact(a))
-        .unless(a.gt(INFINITY) & a.ne(SIGN), cx.env.arch.nan([a]))
+    let number = root.unless(a.is_zero() | a.eq(INFINITY), Outcome::exact(a));
+    // Half of all bit patterns are negative, so this case is not worth a branch.
+    number.unless(a.gt(INFINITY) & a.ne(SIGN), cx.env.arch.nan([a]))
 }
