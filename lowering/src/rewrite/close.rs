@@ -22,6 +22,9 @@ use crate::plan::{FastPath, Plan};
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.
     pub(super) fn close(&mut self, plan: &Plan) -> Result<(), Error> {
+        if !self.block.can_split {
+            return self.close_unguarded(plan, Around::default());
+        }
         // What only the region itself uses needs no phi, and no id.
         let (uses, module) = (&self.uses, self.module);
         self.region

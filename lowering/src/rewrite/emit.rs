@@ -7,7 +7,7 @@ use super::writer::{Held, Kind, Writer};
 use crate::expand::OPENCL_NAMES;
 use crate::graph::{Node, Op, Term};
 use crate::module::write;
-use crate::templates::{Method, Operation, Relation, Template};
+use crate::templates::{Fpu, Method, Operation, Relation, Template};
 
 /// The operands that a derivative or subgroup instruction has before and after its value.
 pub(super) type Around<'a> = [&'a [u32]; 2];
@@ -42,13 +42,18 @@ impl<'a> Emitter<'a> {
 
     /// Writes what the roots need and lack.
     pub fn emit(&mut self, roots: impl IntoIterator<Item = Term>) {
-        for (index, live) in crate::graph::live(self.nodes, roots).into_iter().enumerate() {
-            if live && self.written[index].is_none() {
-                let Held { id, kind } = self.node(&self.nodes[index]);
-                let mut by_kind = [0; 4];
-                by_kind[kind as usize] = id;
-                self.written[index] = Some(Ids { own: kind, by_kind });
-            }
+        let live = crate::graph::live(self.nodes, roots);
+        let mut needed: Vec<usize> =
+            (0..live.len()).filter(|&index| live[index] && self.written[index].is_none()).collect();
+        // Plain native arithmetic keeps the order that its author gave it.
+        if needed.iter().any(|&index| self.nodes[index].op == Op::Select) {
+            interleave(self.nodes, &mut needed);
+        }
+        for index in needed {
+            let Held { id, kind } = self.node(&self.nodes[index]);
+            let mut by_kind = [0; 4];
+            by_kind[kind as usize] = id;
+            self.written[index] = Some(Ids { own: kind, by_kind });
         }
     }
 
@@ -144,9 +149,7 @@ impl<'a> Emitter<'a> {
                 let is_float = |term| {
                     matches!(self.outcome(term), Outcome::Held(Held { kind: Kind::Float, .. }))
                 };
-                let floats = self.method.fpu != crate::templates::Fpu::Untrusted
-                    && is_float(b)
-                    && is_float(c);
+                let floats = self.method.fpu != Fpu::Untrusted && is_float(b) && is_float(c);
                 self.core(Spirv::Select, node, if floats { Kind::Float } else { Kind::Uint })
             }
 
@@ -216,6 +219,21 @@ impl<'a> Emitter<'a> {
         };
         let value = [self.get(node.args[0], operand_kind)];
         self.writer.compute(op, kind, &[self.around[0], &value, self.around[1]].concat())
+    }
+}
+
+/// Mixes the steps of neighbouring routines. Each integer routine is one long chain, which would
+/// leave a device waiting for every step. The window bounds how many values are live at once.
+fn interleave(nodes: &[Node], order: &mut [usize]) {
+    const WINDOW: usize = 256;
+    let mut depths = vec![0; nodes.len()];
+    for window in order.chunks_mut(WINDOW) {
+        for &index in &*window {
+            let operands = nodes[index].args.into_iter().filter_map(Term::index);
+            let within = operands.filter(|&operand| operand >= window[0]);
+            depths[index] = 1 + within.map(|operand| depths[operand]).max().unwrap_or(0);
+        }
+        window.sort_by_key(|&index| depths[index]);
     }
 }
 

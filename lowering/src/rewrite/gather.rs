@@ -76,7 +76,7 @@ impl<'m> Rewriter<'_, 'm> {
             self.output(Output { id, type_id, words }).ok_or_else(misfit)?;
             self.close_unguarded(plan, Default::default())?;
             self.writer.statement(Op::Store, &[pointer, id]);
-        } else if alone || !self.block.can_split {
+        } else if alone {
             self.close_unguarded(plan, around.unwrap_or_default())?;
         }
         Ok(true)

@@ -127,8 +127,13 @@ impl<'m> Rewriter<'_, 'm> {
         self.block = Block::default();
         for instruction in module.instructions(function.span.clone()) {
             let op = instruction.op.unwrap_or(Op::Nop);
-            if self.markers.follow(module, instruction) {
-                self.block.markers = self.markers;
+            let mut markers = self.markers;
+            if markers.follow(module, instruction) {
+                // Only a guard is worth blurring the lines that its code comes from.
+                if let Some(plan) = plan.as_ref().filter(|_| !self.block.can_split) {
+                    self.close(plan)?;
+                }
+                (self.markers, self.block.markers) = (markers, markers);
                 self.writer.code.extend_from_slice(instruction.words);
                 continue;
             }
@@ -159,8 +164,7 @@ impl<'m> Rewriter<'_, 'm> {
                     self.copy(instruction);
                 }
                 _ if self.gather(instruction, plan)? => {}
-                _ if self.block.can_split => self.schedule(instruction, plan)?,
-                _ => self.copy(instruction),
+                _ => self.schedule(instruction, plan)?,
             }
         }
         if !last_pieces.is_empty() {

@@ -1,4 +1,5 @@
-//! A region: arithmetic of one block that is gathered in a graph, to be written under one guard.
+//! A region: arithmetic of one block that is gathered in a graph, and written in one piece
+//! that shares subexpressions and, if the plan has a fast path, one guard.
 //!
 //! Only the graph goes inside the guard. Any other instruction that is met meanwhile is either
 //! written at once, ahead of the guard, or waits until after it. So no barrier, derivative,
