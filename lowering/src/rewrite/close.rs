@@ -18,6 +18,7 @@ use super::writer::Kind;
 use crate::Error;
 use crate::graph::Term;
 use crate::plan::{FastPath, Plan};
+use crate::templates::Fpu;
 
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.
@@ -102,12 +103,12 @@ impl Rewriter<'_, '_> {
         let mut emitter =
             Emitter::new(&mut self.writer, self.code.nodes(), &self.region.leaves, method, around);
         let Some((fast, holds)) = guard else {
-            emitter.emit(exact.iter().copied());
+            emitter.emit(exact.iter().copied(), method.fpu != Fpu::Exact);
             return exact.into_iter().map(|term| emitter.outcome(term)).collect();
         };
 
         self.guards += 1;
-        emitter.emit(fast.iter().copied().chain([holds]));
+        emitter.emit(fast.iter().copied().chain([holds]), fast_path == Some(FastPath::Quick));
         let mut outcomes: Vec<Outcome> = fast.iter().map(|&term| emitter.outcome(term)).collect();
         let disputed: Vec<usize> =
             (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();
@@ -134,7 +135,7 @@ impl Rewriter<'_, '_> {
         emitter.writer.statement(Op::BranchConditional, &[condition, merge, rare]);
         self.block.begin(emitter.writer, rare);
         self.block.sync(emitter.writer, self.region.markers);
-        emitter.emit(exact.iter().copied());
+        emitter.emit(exact.iter().copied(), true);
         let exact_ids = ids(&mut emitter, &exact);
         self.writer.statement(Op::Branch, &[merge]);
         self.block.begin(&mut self.writer, merge);

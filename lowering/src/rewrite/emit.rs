@@ -40,13 +40,13 @@ impl<'a> Emitter<'a> {
         Self { writer, nodes, leaves, method, around, written: vec![None; nodes.len()] }
     }
 
-    /// Writes what the roots need and lack.
-    pub fn emit(&mut self, roots: impl IntoIterator<Item = Term>) {
+    /// Writes what the roots need and lack. Code that is made of `routines` is interleaved, while
+    /// native arithmetic keeps the order that its author gave it.
+    pub fn emit(&mut self, roots: impl IntoIterator<Item = Term>, routines: bool) {
         let live = crate::graph::live(self.nodes, roots);
         let mut needed: Vec<usize> =
             (0..live.len()).filter(|&index| live[index] && self.written[index].is_none()).collect();
-        // Plain native arithmetic keeps the order that its author gave it.
-        if needed.iter().any(|&index| self.nodes[index].op == Op::Select) {
+        if routines {
             interleave(self.nodes, &mut needed);
         }
         for index in needed {
@@ -261,7 +261,7 @@ pub(super) fn write_routines(writer: &mut Writer) {
         let template = Template::exact(operation, method);
         let mut emitter =
             Emitter::new(writer, &template.nodes, &parameters, method, Around::default());
-        emitter.emit([template.value]);
+        emitter.emit([template.value], false);
         let result = emitter.get(template.value, kind);
         writer.statement(Spirv::ReturnValue, &[result]);
         writer.statement(Spirv::FunctionEnd, &[]);
