@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use rspirv::spirv::GlslStd450Op;
 use subnormal::format::{MAGNITUDE, MIN_NORMAL, NAN, SIGN};
 use subnormal_lowering::graph::{Op, Term};
 use subnormal_lowering::templates::Template;
@@ -46,7 +47,7 @@ impl Program {
     /// operand, and leaves the other results as they are. Says whether it held for all.
     ///
     /// # Panics
-    /// If a column is missing or short, or the template has an inexact native instruction.
+    /// If a column is missing or short, or the template has a function that only a real device knows.
     pub fn run(&self, columns: &[&[u32]], results: &mut [u32]) -> bool {
         #[cfg(target_arch = "x86_64")]
         {
@@ -151,6 +152,13 @@ impl Choices {
         self.write((unrounded != 0.0) & (unrounded.abs() < f32::MIN_POSITIVE.into()), result)
     }
 
+    /// The result of an instruction that Vulkan lets err by 2.5 last places.
+    #[inline(always)]
+    fn write_estimate(self, nearest: f32) -> u32 {
+        let error = if nearest.is_normal() { (self.random >> 8) % 5 } else { 2 };
+        self.write_exact(f32::from_bits(nearest.to_bits().wrapping_add(error).wrapping_sub(2)))
+    }
+
     #[inline(always)]
     fn shifted(self, amount: u32, result: u32) -> u32 {
         if amount < u32::BITS { result } else { self.random }
@@ -218,6 +226,10 @@ fn execute(op: Op, operands: [&Lanes; 3], hashes: &Lanes, salt: u32, results: &m
             let (x, y, z) = (d.read(0, a), d.read(1, b), d.read(2, c));
             d.write_rounded(f64::from(x) * f64::from(y) + f64::from(z), x.mul_add(y, z))
         }),
+        Op::FDiv => lanes!(|a, b, _, d| d.write_estimate(d.read(0, a) / d.read(1, b))),
+        Op::Function(GlslStd450Op::InverseSqrt) => {
+            lanes!(|a, _, _, d| d.write_estimate(f64::from(d.read(0, a)).sqrt().recip() as f32));
+        }
         Op::FCompare(relation) => {
             let [less, equal, greater, unordered] =
                 OUTCOMES.map(|outcome| relation.includes(outcome));

@@ -10,6 +10,7 @@ use subnormal::F32;
 use subnormal::format::{FRACTION_BITS, MIN_NORMAL};
 
 use super::Operation;
+use super::refined::OPERAND_FLOOR;
 use super::rough::{DECAY_FLOOR, DIVISOR_CEILING, LINEAR_BELOW};
 use crate::graph::{Graph, Node, Op, Term};
 
@@ -236,13 +237,14 @@ fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> {
         Operation::Fma => product.plus(c, 2 * (PLACES + 1)),
         Operation::Compare(_) => Bound::VACUOUS,
         // Inexact results lose a binade to their error, and a quotient one more to `rough::quotient`.
-        Operation::RoughDiv => {
+        Operation::Div | Operation::Sqrt if a.floor < OPERAND_FLOOR => return None,
+        Operation::Div | Operation::RoughDiv => {
             let ceiling =
                 if node.args[1].constant().is_some() { b.floor + 1 } else { DIVISOR_CEILING };
             (ceiling <= DIVISOR_CEILING)
                 .then_some(Bound { decays: a.decays, ..Bound::above(a.floor - ceiling - 2) })?
         }
-        Operation::Rough(Sqrt) => {
+        Operation::Sqrt | Operation::Rough(Sqrt) => {
             Bound { positive: true, ..Bound::above(a.floor.div_euclid(2) - 1) }
         }
         Operation::Rough(InverseSqrt) => Bound { positive: true, ..Bound::above(-65) },

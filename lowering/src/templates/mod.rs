@@ -15,6 +15,7 @@ mod integer;
 mod native;
 mod operation;
 pub(crate) mod realize;
+mod refined;
 mod rough;
 mod scaled;
 

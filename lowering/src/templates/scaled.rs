@@ -9,9 +9,9 @@
 
 use subnormal::format::{FRACTION_BITS, MIN_NORMAL, SIGN, power_of_two};
 
-use super::Operation;
-use super::native::{add, fma, less, mul, sub};
-use crate::graph::{Bits, Op, Value};
+use super::native::{add, compare, fma, mul, neg, sub};
+use super::{Operation, Relation};
+use crate::graph::Bits;
 
 /// Scaling by `2^binades`.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ impl Scale {
         let stepped = x + self.step();
         let excess = stepped.max(sign | self.edge());
         if self.fused {
-            fma(stepped, power_of_two(1), Value::word(Op::FNeg, [excess]))
+            fma(stepped, power_of_two(1), neg(excess))
         } else {
             add(sub(stepped, excess), stepped)
         }
@@ -91,7 +91,7 @@ fn product<'g>(scale: Scale, a: Bits<'g>, b: Bits<'g>) -> Bits<'g> {
     let raised = scale.magnitude_up(smaller.min(OVERFLOWING));
     let normal = mul(mul(larger, power_of_two(-scale.binades)), raised);
     let tiny = fma(larger, raised, scale.edge()) - scale.edge();
-    less(normal, MIN_NORMAL).select(tiny, normal) | (a ^ b).sign_bit()
+    compare(Relation::LESS, normal, MIN_NORMAL).select(tiny, normal) | (a ^ b).sign_bit()
 }
 
 /// `a * b + c`. If the product or the addend reaches `SMALL`, the result is normal or zero, and one

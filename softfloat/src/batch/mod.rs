@@ -92,6 +92,7 @@ macro_rules! three {
     };
 }
 
+// Everything is `#[inline]`, so that a program compiles only the operations that it uses.
 macro_rules! define {
     ($cx:ident; $($(#[$doc:meta])* $name:ident($($operand:ident: $type:ty = $value:literal),+) -> $result:ty = $answer:literal => $call:expr;)*) => {
         $(
@@ -106,7 +107,9 @@ macro_rules! define {
             #[inline]
             #[track_caller]
             pub fn $name($($operand: &[$type],)+ out: &mut [$result]) {
-                plain().$name($($operand,)+ out);
+                same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
+                let (a, b, c) = three!($($operand),+);
+                Job { a, b, c, out }.run::<kernels::$name, Fixed>(Level::best(), Fixed);
             }
         )*
 
@@ -114,6 +117,7 @@ macro_rules! define {
         #[allow(clippy::wrong_self_convention)]
         impl Batch<'_> {$(
             #[doc = concat!("[`", stringify!($name), "`](fn@", stringify!($name), "), in this environment and on this level.")]
+            #[inline]
             #[track_caller]
             pub fn $name(&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
                 same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
@@ -132,6 +136,7 @@ for_each_operation!(define);
 /// batch::frexp(&[F32::from(12.0)], &mut fractions, &mut powers);
 /// assert_eq!((fractions, powers), ([F32::from(0.75)], [4]));
 /// ```
+#[inline]
 #[track_caller]
 pub fn frexp(a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
     plain().frexp(a, fractions, powers);
@@ -145,6 +150,7 @@ pub fn frexp(a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
 /// batch::modf(&[F32::from(1.5)], &mut fractions, &mut wholes);
 /// assert_eq!((fractions, wholes), ([F32::from(0.5)], [F32::ONE]));
 /// ```
+#[inline]
 #[track_caller]
 pub fn modf(a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
     plain().modf(a, fractions, wholes);
@@ -163,6 +169,7 @@ impl Batch<'_> {
     }
 
     /// [`frexp`], in this environment and on this level.
+    #[inline]
     #[track_caller]
     pub fn frexp(&mut self, a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
         same_lengths("frexp", &[a.len(), fractions.len(), powers.len()]);
@@ -171,6 +178,7 @@ impl Batch<'_> {
     }
 
     /// [`modf`], in this environment and on this level.
+    #[inline]
     #[track_caller]
     pub fn modf(&mut self, a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
         same_lengths("modf", &[a.len(), fractions.len(), wholes.len()]);

@@ -1,0 +1,48 @@
+//! Correctly rounded quotients and roots from a device's estimates, for a guard's fast path.
+//!
+//! A fused multiply-add gives an estimate's residual exactly. The residual times a slope is the
+//! estimate's error, and adding that rounds right unless the true value is all but a tie. So the
+//! step is taken again with a slope that is surely too steep. If even that leaves the result as it
+//! is, the true error would too, and the result is right. Otherwise the guard trips: for about one
+//! operand in 200,000, and for infinities, NaNs and zero divisors.
+
+use spirv::GlslStd450Op::InverseSqrt;
+use subnormal::format::{MIN_NORMAL, ONE, SIGN, power_of_two};
+
+use super::Relation;
+use super::native::{compare, fma, mul, neg};
+use super::rough::DIVISOR_CEILING;
+use crate::graph::{Bits, Op, Truth, Value};
+
+/// A residual is a multiple of the operand over 2^48, so from 2 to this power up it cannot flush.
+pub(super) const OPERAND_FLOOR: i32 = -126 + 48;
+
+/// 1 + 2^-18. Vulkan holds the device's slopes within 2.5 last places, which is under 2^-21.
+const STEEPER: u32 = ONE + (1 << 5);
+
+fn refine<'g>(
+    estimate: Bits<'g>,
+    slope: Bits<'g>,
+    residual: impl Fn(Bits<'g>) -> Bits<'g>,
+) -> (Bits<'g>, Truth<'g>) {
+    let result = fma(residual(estimate), slope, estimate);
+    let pushed = fma(residual(result), mul(slope, STEEPER), result);
+    // An overflow leaves an infinite residual of the other sign, and so a NaN here.
+    (result, compare(Relation::EQUAL, pushed, result))
+}
+
+pub(super) fn quotient<'g>(a: Bits<'g>, b: Bits<'g>) -> (Bits<'g>, Truth<'g>) {
+    let (dividend, divisor) = (a.magnitude(), b.magnitude());
+    let slope = Value::word(Op::FDiv, [ONE.into(), divisor]);
+    let (magnitude, settled) =
+        refine(mul(dividend, slope), slope, |q| fma(neg(q), divisor, dividend));
+    (magnitude | (a ^ b).sign_bit(), settled & divisor.lt(power_of_two(DIVISOR_CEILING)))
+}
+
+/// With a finite slope, either zero stays as it is.
+pub(super) fn root(x: Bits<'_>) -> (Bits<'_>, Truth<'_>) {
+    let inverse = Value::word(Op::Function(InverseSqrt), [x.magnitude().max(MIN_NORMAL)]);
+    let slope = mul(inverse, power_of_two(-1));
+    let (root, settled) = refine(mul(x, inverse), slope, |s| fma(neg(s), s, x));
+    (root, settled & !x.gt(SIGN))
+}
