@@ -60,22 +60,27 @@ pub fn widen<M: Machine>(cx: &mut Context<M>, bits: Word<M>, from: Format) -> Ou
 /// `a` as a binary64 number, which is exact.
 #[inline(always)]
 pub fn to_f64<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M, Wide<M>> {
-    let [a] = cx.read_normal([a]);
+    // Doubling drops the sign bit.
+    let doubled = a + a;
+    if cx.rules_out(!doubled.within(2 * MIN_NORMAL, 2 * INFINITY)) {
+        return Outcome::exact(double(a.sign_bit(), doubled, DOUBLE_REBIAS.into()));
+    }
+    let [a] = cx.read([a]);
     // A subnormal shifts up to exponent field 1, and the rebiasing makes up for that.
-    let shift =
-        if cx.is_quick() { Word::from(0) } else { a.field().max(1) - cx.normalize(a).exponent };
+    let shift = a.field().max(1) - cx.normalize(a).exponent;
     let normal = Outcome::exact(a.sign_bit() | (a.magnitude() << shift));
     let single = cx.or_special(normal, a, Outcome::exact(a));
-    let mut rebias = Word::from(DOUBLE_REBIAS) - shift;
-    if !cx.is_quick() {
-        rebias = a
-            .is_finite()
-            .select(a.is_zero().select(0, rebias), DOUBLE_SPECIAL_FIELD - SPECIAL_FIELD);
-    }
-    let magnitude = Wide { high: Word::from(0), low: single.value.magnitude() };
-    let head = single.value.sign_bit() | (rebias << DOUBLE_HIGH_FRACTION_BITS);
-    let moved = M::wide_shl(magnitude, Word::from(32 - SPILLED_BITS));
-    single.with(M::wide_add(moved, Wide { high: head, low: Word::from(0) }))
+    let rebias = a.is_zero().select(0, Word::from(DOUBLE_REBIAS) - shift);
+    let rebias = a.is_finite().select(rebias, DOUBLE_SPECIAL_FIELD - SPECIAL_FIELD);
+    single.with(double(single.value.sign_bit(), single.value << 1, rebias))
+}
+
+/// The binary64 with the fields of a doubled binary32 magnitude, and `rebias` added to its exponent.
+#[inline(always)]
+fn double<M: Machine>(sign: Word<M>, doubled: Word<M>, rebias: Word<M>) -> Wide<M> {
+    let zero = Word::from(0);
+    let fields = M::wide_shl(Wide { high: zero, low: doubled }, Word::from(31 - SPILLED_BITS));
+    M::wide_add(fields, Wide { high: sign | (rebias << DOUBLE_HIGH_FRACTION_BITS), low: zero })
 }
 
 /// A binary64 number rounded to binary32.

@@ -26,7 +26,9 @@ pub fn sqrt<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     let x_q48 = (number.significand << (2 * ROOT_BITS - FRACTION_BITS - SPARE_BITS)) << doubling;
     let excess_q48 = x_q48 - (low_q24 + 1) * (low_q24 + 1);
     let root_q24 = low_q24 + 1 + excess_q48.shr_signed(31);
-    let significand = (root_q24 << (POINT - ROOT_BITS)) + excess_q48.nonzero();
+    // No root is a tie, so rounding to nearest may take every one to be inexact.
+    let sticky = if cx.feels_sticky() { excess_q48.nonzero() } else { Word::from(1) };
+    let significand = (root_q24 << (POINT - ROOT_BITS)) + sticky;
     let root = pack(
         cx,
         Format::SINGLE,
