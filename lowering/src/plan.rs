@@ -5,27 +5,19 @@ use subnormal::Rounding;
 
 use crate::graph::rules::Dialect;
 use crate::module::{FLOAT_MODES, FloatMode, Preamble};
-use crate::templates::{Fpu, Method};
+use crate::templates::{Fpu, Method, Path};
 use crate::{Accuracy, Denorm, EntryPoint, Error, Options, Round, Strategy, Target};
 
 /// How the code of a function is rewritten. Entry points with equal plans can share functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Plan {
     pub method: Method,
-    pub fast_path: Option<FastPath>,
+    /// What a region tries before its exact code.
+    pub fast_path: Option<Path>,
     pub accuracy: Accuracy,
     /// How a conversion to a 16-bit float rounds, unless it is decorated.
     pub half_rounding: Rounding,
     pub pack_rounding: Rounding,
-}
-
-/// What a region tries before its exact code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum FastPath {
-    /// The quick runs of the integer routines.
-    Quick,
-    /// The device's own arithmetic.
-    Native,
 }
 
 /// The decision about one entry point.
@@ -159,12 +151,11 @@ impl Request<'_> {
         let kernel = self.preamble.is_kernel();
         let (fpu, fast_path) = match strategy {
             None => (Fpu::Exact, None),
-            Some(Strategy::Integer) => (
-                Fpu::Untrusted,
-                (target.skips_untaken_branches && !kernel).then_some(FastPath::Quick),
-            ),
+            Some(Strategy::Integer) => {
+                (Fpu::Untrusted, (target.skips_untaken_branches && !kernel).then_some(Path::Quick))
+            }
             Some(Strategy::Scaled) => (Fpu::Flushing, None),
-            Some(Strategy::Guarded) => (Fpu::Flushing, Some(FastPath::Native)),
+            Some(Strategy::Guarded) => (Fpu::Flushing, Some(Path::Native)),
         };
         let dialect = Dialect {
             wide_multiply: target.wide_multiply || kernel,

@@ -9,8 +9,8 @@ use subnormal::format::{FRACTION, ONE, power_of_two};
 use subnormal::machine::{Cond, Word};
 
 use crate::graph::{Bits, Op, Recorder, Term, Truth, Value};
-use crate::plan::{FastPath, Plan};
-use crate::templates::{Operation, Relation};
+use crate::plan::Plan;
+use crate::templates::{Operation, Path, Relation};
 use crate::{Accuracy, Treatment};
 
 /// The expansion of one instruction, as it is being recorded.
@@ -161,7 +161,7 @@ impl Div for Real<'_> {
         match divisor.term.constant().filter(invertible) {
             Some(bits) => self.apply(Operation::Mul, &[self.with(2 * ONE - bits)]),
             // Without a guard, a safe native division needs the exact one beside it.
-            None if self.is_lax() && self.formula.plan.fast_path == Some(FastPath::Native) => {
+            None if self.is_lax() && self.formula.plan.fast_path == Some(Path::Native) => {
                 self.inexact().apply(Operation::RoughDiv, &[divisor])
             }
             None => self.apply(Operation::Div, &[divisor]),

@@ -13,12 +13,14 @@ pub(crate) const HEADER_WORDS: usize = 5;
 /// What the grammar says of an opcode.
 #[derive(Clone, Copy)]
 struct Form {
+    op: Op,
     grammar: &'static grammar::Instruction<'static>,
     least_words: usize,
     /// The index of the result id, or 0.
     result: usize,
 }
 
+#[inline]
 fn form(opcode: u32) -> Option<&'static Form> {
     static FORMS: LazyLock<Vec<Option<Form>>> = LazyLock::new(|| {
         let mut forms = Vec::new();
@@ -32,6 +34,7 @@ fn form(opcode: u32) -> Option<&'static Form> {
             let opcode = grammar.opcode as usize;
             forms.resize(forms.len().max(opcode + 1), None);
             forms[opcode] = Some(Form {
+                op: grammar.opcode,
                 grammar,
                 least_words: 1 + required.count(),
                 result: result.map_or(0, |index| index + 1),
@@ -40,6 +43,10 @@ fn form(opcode: u32) -> Option<&'static Form> {
         forms
     });
     FORMS.get(opcode as usize)?.as_ref()
+}
+
+fn least_words(form: Option<&Form>) -> usize {
+    form.map_or(1, |form| form.least_words)
 }
 
 /// An instruction that is long enough for the operands that its opcode requires.
@@ -54,17 +61,23 @@ pub(crate) struct Instruction<'m> {
 }
 
 impl<'m> Instruction<'m> {
+    /// The instruction at `offset`, unless it is malformed.
+    #[inline]
+    pub fn at(module: &'m [u32], offset: usize) -> Option<Self> {
+        let (count, form) = ((module[offset] >> 16) as usize, form(module[offset] & 0xFFFF));
+        let words = module.get(offset..offset + count).filter(|_| count >= least_words(form))?;
+        Some(Self {
+            offset,
+            words,
+            op: form.map(|form| form.op),
+            result: form.map_or(0, |form| form.result),
+        })
+    }
+
     /// Reads the instruction at `offset`.
     #[inline]
     pub fn read(module: &'m [u32], offset: usize) -> Result<Self, Error> {
-        let (count, form) = ((module[offset] >> 16) as usize, form(module[offset] & 0xFFFF));
-        let (op, least, result) = form.map_or((None, 1, 0), |form| {
-            (Some(form.grammar.opcode), form.least_words, form.result)
-        });
-        match module.get(offset..offset + count) {
-            Some(words) if count >= least => Ok(Self { offset, words, op, result }),
-            found => Err(malformed(&module[offset..], offset, count, least, found.is_none())),
-        }
+        Self::at(module, offset).ok_or_else(|| malformed(&module[offset..], offset))
     }
 
     pub fn end(&self) -> usize {
@@ -156,9 +169,10 @@ const BARE_MEMORY_ACCESS: u32 = MemoryAccess::VOLATILE
     .bits();
 
 #[cold]
-fn malformed(rest: &[u32], offset: usize, count: usize, least: usize, cut_short: bool) -> Error {
-    let name = opcode_name(rest[0] & 0xFFFF);
-    let cause = if cut_short {
+fn malformed(rest: &[u32], offset: usize) -> Error {
+    let (count, opcode) = ((rest[0] >> 16) as usize, rest[0] & 0xFFFF);
+    let (name, least) = (opcode_name(opcode), least_words(form(opcode)));
+    let cause = if count > rest.len() {
         format!("the module is cut short: {name} has {count} words, but only {} remain", rest.len())
     } else {
         format!("{name} has {count} words, but needs at least {least}")
@@ -176,9 +190,8 @@ pub(crate) fn instructions(
     module: &[u32],
     range: std::ops::Range<usize>,
 ) -> impl Iterator<Item = Instruction<'_>> {
-    let read = move |offset| {
-        (offset < range.end).then(|| Instruction::read(module, offset).ok()).flatten()
-    };
+    let read =
+        move |offset| (offset < range.end).then(|| Instruction::at(module, offset)).flatten();
     std::iter::successors(read(range.start), move |instruction| read(instruction.end()))
 }
 

@@ -247,9 +247,10 @@ impl<'m> Module<'m> {
         instructions(self.words, range)
     }
 
+    #[inline]
     pub fn definition(&self, id: u32) -> Option<Instruction<'m>> {
         let offset = *self.definitions.get(id as usize).filter(|&&offset| offset != 0)?;
-        Instruction::read(self.words, offset as usize).ok()
+        Instruction::at(self.words, offset as usize)
     }
 
     /// The type of a value.

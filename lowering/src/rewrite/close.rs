@@ -17,8 +17,8 @@ use super::values::{Outcome, parts};
 use super::writer::Kind;
 use crate::Error;
 use crate::graph::Term;
-use crate::plan::{FastPath, Plan};
-use crate::templates::Fpu;
+use crate::plan::Plan;
+use crate::templates::{Fpu, Path};
 
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.
@@ -41,7 +41,7 @@ impl Rewriter<'_, '_> {
     fn write_region(
         &mut self,
         plan: &Plan,
-        fast_path: Option<FastPath>,
+        fast_path: Option<Path>,
         around: Around,
     ) -> Result<(), Error> {
         if !self.region.outputs.is_empty() {
@@ -70,29 +70,19 @@ impl Rewriter<'_, '_> {
     }
 
     /// Writes the code of the outputs' words, and gives them in order.
-    fn write_code(
-        &mut self,
-        plan: &Plan,
-        fast_path: Option<FastPath>,
-        around: Around,
-    ) -> Vec<Outcome> {
+    fn write_code(&mut self, plan: &Plan, fast_path: Option<Path>, around: Around) -> Vec<Outcome> {
         let roots: Vec<Term> =
             self.region.outputs.iter().flat_map(|output| output.words.iter().copied()).collect();
         let (region, method) = (&*self.region.graph.borrow(), plan.method);
         self.code.clear();
-        let attempt = match fast_path {
-            Some(FastPath::Native) => {
-                Some(self.realizer.guarded(region, &roots, method, &mut self.code))
-            }
-            Some(FastPath::Quick) if self.realizer.inlines() => {
-                Some(self.realizer.quick(region, &roots, method, &mut self.code))
-            }
-            _ => None,
-        };
+        let path = fast_path.filter(|&path| path == Path::Native || self.realizer.inlines());
+        let mut realize =
+            |path| self.realizer.realize(region, &roots, method, path, &mut self.code);
+        let attempt = path.map(&mut realize);
         let (fast, holds) = attempt.filter(|(_, holds)| *holds != Term::FALSE).unzip();
         let exact = match &fast {
             Some(fast) if holds == Some(Term::TRUE) => fast.clone(),
-            _ => self.realizer.exact(region, &roots, method, &mut self.code),
+            _ => realize(Path::Exact).0,
         };
         let guard = fast.zip(holds).filter(|(fast, _)| *fast != exact);
 
@@ -108,7 +98,7 @@ impl Rewriter<'_, '_> {
         };
 
         self.guards += 1;
-        emitter.emit(fast.iter().copied().chain([holds]), fast_path == Some(FastPath::Quick));
+        emitter.emit(fast.iter().copied().chain([holds]), fast_path == Some(Path::Quick));
         let mut outcomes: Vec<Outcome> = fast.iter().map(|&term| emitter.outcome(term)).collect();
         let disputed: Vec<usize> =
             (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();

@@ -22,6 +22,7 @@ use crate::graph::rules::Dialect;
 use crate::module::{Function, Instruction, Module};
 use crate::plan::{Decision, Plan};
 use crate::specialized::Derived;
+use crate::templates::Path;
 use crate::templates::realize::Realizer;
 use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
@@ -175,8 +176,7 @@ impl<'m> Rewriter<'_, 'm> {
 
     /// A quick integer path is a second copy of each routine, so it goes only with inlining.
     fn wants_guards(&self, plan: &Plan) -> bool {
-        plan.fast_path
-            .is_some_and(|path| path == crate::plan::FastPath::Native || self.realizer.inlines())
+        plan.fast_path.is_some_and(|path| path == Path::Native || self.realizer.inlines())
     }
 
     fn copy(&mut self, instruction: Instruction<'m>) {

@@ -91,13 +91,17 @@ impl Bound {
 
 /// The plan of a guard.
 pub(super) struct Guard {
-    /// For each node, whether the fast path uses the device's instruction for it.
-    pub native: Vec<bool>,
-    /// The values to test, each with the exponent that it must reach unless it is zero.
-    pub tests: Vec<(i32, Term)>,
+    /// For each node, whether it takes the fast path.
+    pub fast: Vec<bool>,
+    /// For each node that is tested, the exponent that it must reach unless it is zero.
+    pub floors: Vec<Option<i32>>,
 }
 
 impl Guard {
+    fn tests(&self) -> usize {
+        self.floors.iter().flatten().count()
+    }
+
     /// The guard with the most lenient bound that needs no more tests than the strictest does.
     /// `candidates` marks the live nodes that have a native instruction.
     pub fn derive(region: &Graph, candidates: &[bool]) -> Self {
@@ -110,7 +114,7 @@ impl Guard {
         while works - fails > 1 {
             let floor = fails.midpoint(works);
             let (guard, _) = plan(floor);
-            if guard.native == best.native && guard.tests.len() <= best.tests.len() {
+            if guard.fast == best.fast && guard.tests() <= best.tests() {
                 (best, works) = (guard, floor);
             } else {
                 fails = floor;
@@ -139,13 +143,12 @@ impl Analysis<'_> {
             self.bounds.push(bound.raised(bound.floor));
             self.tested.push(None);
         }
-        let tested = (0..)
-            .zip(&self.tested)
-            .filter_map(|(index, floor)| Some(((*floor)?, Term::Node(index))));
-        let mut tests: Vec<_> = tested.collect();
-        tests.sort_unstable();
-        let decays = tests.iter().any(|&(_, term)| self.bound(term).decays);
-        (Guard { native, tests }, decays)
+        let decays = self
+            .tested
+            .iter()
+            .zip(&self.bounds)
+            .any(|(floor, bound)| floor.is_some() && bound.decays);
+        (Guard { fast: native, floors: self.tested }, decays)
     }
 
     /// The value whose magnitude a term has.

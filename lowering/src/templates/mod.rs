@@ -76,10 +76,13 @@ pub struct Template {
 }
 
 /// The versions of an operation.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Path {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Path {
+    /// Right for all operands.
     Exact,
+    /// The quick run of an integer routine.
     Quick,
+    /// The device's own arithmetic.
     Native,
 }
 
@@ -105,12 +108,8 @@ impl Template {
             .collect();
         let result = region.apply(Op::Routine(operation), &inputs);
         let mut code = Graph::new(method.dialect);
-        let (values, holds) = realize::Realizer::new(crate::Inline::Always).guarded(
-            &region,
-            &[result],
-            method,
-            &mut code,
-        );
+        let mut realizer = realize::Realizer::new(crate::Inline::Always);
+        let (values, holds) = realizer.realize(&region, &[result], method, Path::Native, &mut code);
         Self::extract(&code, values[0], holds)
     }
 

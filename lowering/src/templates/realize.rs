@@ -1,5 +1,6 @@
 //! Turning a region of exact operations into code: for all operands, or as a fast path.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -8,7 +9,7 @@ use subnormal::format::{BIAS, FRACTION, power_of_two};
 use super::bounds::Guard;
 use super::{Fpu, Key, Method, Operation, Path, Template};
 use crate::Inline;
-use crate::graph::{Graph, Node, Op, Term};
+use crate::graph::{Graph, Node, Op, Term, live};
 
 /// Under [`Inline::Auto`], how many operations a module may grow by before routines become calls.
 const INLINE_BUDGET: usize = 4096;
@@ -39,103 +40,23 @@ impl Realizer {
             || (self.inline == Inline::Auto && self.inlined < INLINE_BUDGET)
     }
 
-    /// The roots' values for all inputs.
-    pub fn exact(
+    /// The values of `roots` by the given path, and the condition under which they are right.
+    pub fn realize(
         &mut self,
         region: &Graph,
         roots: &[Term],
         method: Method,
-        code: &mut Graph,
-    ) -> Vec<Term> {
-        let (values, _) = self.expand(
-            region,
-            &crate::graph::live(region.nodes(), roots.iter().copied()),
-            method,
-            code,
-            |_| Path::Exact,
-        );
-        roots.iter().map(|root| root.translate(&values)).collect()
-    }
-
-    /// The roots' values by the quick runs of the integer routines, and where all of those hold.
-    pub fn quick(
-        &mut self,
-        region: &Graph,
-        roots: &[Term],
-        method: Method,
+        path: Path,
         code: &mut Graph,
     ) -> (Vec<Term>, Term) {
-        use Operation::*;
-        let pays = |index: usize| {
-            matches!(
-                region.nodes()[index].op,
-                Op::Routine(Add | Sub | Mul | Fma | Div | Sqrt | Fmod)
-            )
-        };
-        let live = crate::graph::live(region.nodes(), roots.iter().copied());
-        let (values, holds) = self.expand(region, &live, method, code, |index| {
-            if pays(index) { Path::Quick } else { Path::Exact }
-        });
-        (roots.iter().map(|root| root.translate(&values)).collect(), holds)
-    }
-
-    /// The roots' values by native arithmetic, and the guard under which they are right.
-    pub fn guarded(
-        &mut self,
-        region: &Graph,
-        roots: &[Term],
-        method: Method,
-        code: &mut Graph,
-    ) -> (Vec<Term>, Term) {
-        let live = crate::graph::live(region.nodes(), roots.iter().copied());
-        let has_native = |(node, &live): (&Node, &bool)| match node.op {
-            Op::Routine(operation) if live => {
-                self.template(operation, method, Path::Native).holds != Term::FALSE
-            }
-            _ => false,
-        };
-        let guard = Guard::derive(
-            region,
-            &region.nodes().iter().zip(&live).map(has_native).collect::<Vec<_>>(),
-        );
-        let (values, mut holds) = self.expand(region, &live, method, code, |index| {
-            if guard.native[index] { Path::Native } else { Path::Exact }
-        });
-
-        // Doubling drops the sign, and taking 1 then sends zeros to the top. So the least of these
-        // keys reaches that of the bound if every value is zero or at least the bound.
-        for group in guard.tests.chunk_by(|a, b| a.0 == b.0) {
-            let mut least = Term::Const(u32::MAX);
-            for (_, tested) in group {
-                let doubled = code.apply(Op::Shl, &[tested.translate(&values), Term::Const(1)]);
-                let key = code.apply(Op::Sub, &[doubled, Term::Const(1)]);
-                least = code.apply(Op::UMin, &[least, key]);
-            }
-            let passes =
-                code.apply(Op::ULe, &[Term::Const(2 * power_of_two(group[0].0) - 1), least]);
-            holds = code.apply(Op::Both, &[holds, passes]);
-        }
-        (roots.iter().map(|root| root.translate(&values)).collect(), holds)
-    }
-
-    /// Each live node's counterpart in `code`, and the condition that their templates need.
-    fn expand(
-        &mut self,
-        region: &Graph,
-        live: &[bool],
-        method: Method,
-        code: &mut Graph,
-        path: impl Fn(usize) -> Path,
-    ) -> (Vec<Term>, Term) {
-        let (mut values, mut all_hold) = (Vec::with_capacity(live.len()), Term::TRUE);
+        let live = live(region.nodes(), roots.iter().copied());
+        let guard = self.plan(region, &live, method, path);
+        let (mut values, mut conditions) = (Vec::with_capacity(live.len()), Conditions::default());
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
-            values.push(match (node.op, path(index)) {
+            let value = match node.op {
                 _ if !live[index] => Term::FALSE,
-                (Op::Routine(operation), Path::Exact) => {
-                    self.routine(operation, node, method, code)
-                }
-                (Op::Routine(operation), path) => {
+                Op::Routine(operation) if guard.fast[index] => {
                     match self.template(operation, method, path).instantiate(code, node.operands())
                     {
                         // A constant operand, such as a zero, can rule a quick run out altogether.
@@ -143,15 +64,39 @@ impl Realizer {
                             self.routine(operation, node, method, code)
                         }
                         (value, holds) => {
-                            all_hold = code.apply(Op::Both, &[all_hold, holds]);
+                            conditions.require(holds, code);
                             value
                         }
                     }
                 }
+                Op::Routine(operation) => self.routine(operation, node, method, code),
                 _ => code.simplify(node),
-            });
+            };
+            // Testing a value as soon as it exists lets it die sooner.
+            if let Some(floor) = guard.floors[index] {
+                conditions.test(value, floor, code);
+            }
+            values.push(value);
         }
-        (values, all_hold)
+        (roots.iter().map(|root| root.translate(&values)).collect(), conditions.all(code))
+    }
+
+    /// Which operations take the path, and which values must be tested for that.
+    fn plan(&mut self, region: &Graph, live: &[bool], method: Method, path: Path) -> Guard {
+        use Operation::*;
+        let can_take = |(node, &live): (&Node, &bool)| match (node.op, path) {
+            (Op::Routine(Add | Sub | Mul | Fma | Div | Sqrt | Fmod), Path::Quick) => true,
+            (Op::Routine(operation), Path::Native) => {
+                live && self.template(operation, method, path).holds != Term::FALSE
+            }
+            _ => false,
+        };
+        let fast: Vec<bool> = region.nodes().iter().zip(live).map(can_take).collect();
+        if path == Path::Native {
+            Guard::derive(region, &fast)
+        } else {
+            Guard { floors: vec![None; fast.len()], fast }
+        }
     }
 
     fn routine(
@@ -173,6 +118,39 @@ impl Realizer {
         let (value, _) = template.instantiate(code, node.operands());
         self.inlined += cost;
         value
+    }
+}
+
+/// What a fast path needs, as it is being collected.
+#[derive(Default)]
+struct Conditions {
+    required: Option<Term>,
+    /// For each floor, the least key of the values that are tested against it.
+    least_keys: BTreeMap<i32, Term>,
+}
+
+impl Conditions {
+    fn require(&mut self, holds: Term, code: &mut Graph) {
+        self.required = Some(code.apply(Op::Both, &[self.required.unwrap_or(Term::TRUE), holds]));
+    }
+
+    /// Doubling drops the sign, and taking 1 then sends zeros to the top. So the least of these
+    /// keys reaches that of `2^floor` if every value is zero or at least that.
+    fn test(&mut self, value: Term, floor: i32, code: &mut Graph) {
+        let doubled = code.apply(Op::Shl, &[value, Term::Const(1)]);
+        let key = code.apply(Op::Sub, &[doubled, Term::Const(1)]);
+        let least = self.least_keys.entry(floor).or_insert(key);
+        *least = code.apply(Op::UMin, &[*least, key]);
+    }
+
+    fn all(mut self, code: &mut Graph) -> Term {
+        for (floor, least) in std::mem::take(&mut self.least_keys) {
+            self.require(
+                code.apply(Op::ULe, &[Term::Const(2 * power_of_two(floor) - 1), least]),
+                code,
+            );
+        }
+        self.required.unwrap_or(Term::TRUE)
     }
 }
 

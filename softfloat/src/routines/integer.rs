@@ -114,7 +114,8 @@ pub fn to_integer<M: Machine>(
     let limit = M::wide_select(negative, to.most_negative_magnitude().into(), to.largest().into());
     let invalid = a.magnitude().ge(power_of_two(to.bits as i32)) | limit.lt(magnitude);
     let integer = M::wide_negate_if(negative, magnitude);
-    if cx.wants_flags() && cx.rules_out(invalid) {
+    // Saturating a single word costs less than a mispredicted branch.
+    if (cx.wants_flags() || to.bits > 32) && cx.rules_out(invalid) {
         return whole.with(integer);
     }
 
