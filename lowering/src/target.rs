@@ -26,7 +26,8 @@ pub struct Target {
     pub fused_fma: bool,
     /// A branch that no invocation takes costs next to nothing. This affects speed only.
     pub skips_untaken_branches: bool,
-    /// The module's consumer takes `OpUMulExtended`. Vulkan drivers do; naga and HLSL don't.
+    /// The module's consumer takes all integer instructions, `OpUMulExtended` and `SSign` among
+    /// them. Vulkan drivers do; naga and HLSL don't.
     pub wide_multiply: bool,
     /// `FindUMsb` is missing or slow, so shifts and selects replace it.
     pub avoid_find_msb: bool,
