@@ -16,6 +16,8 @@ mod reference;
 
 use cases::Cases;
 use operation::Operation;
+use subnormal::machine::Word;
+use subnormal::routines::{self, Context};
 
 /// How many of each operation's cases go to one environment before the next takes over.
 const CASES: usize = 3000;
@@ -36,5 +38,34 @@ fn every_operation_matches_the_reference_in_every_environment() {
                 assert_eq!(operation.eval(env, case), expected, "{operation:?} {env:?} {case:X?}");
             }
         }
+    }
+}
+
+/// Shaders use these runs in modes that `F32` lacks, and `Env` always wants its flags.
+#[test]
+fn quick_runs_without_flags_are_right_where_they_hold() {
+    for operation in [Operation::Add, Operation::Sqrt] {
+        let (mut cases, mut held) = (Cases::new(operation, 3), 0);
+        for env in environment::all() {
+            for case in cases.by_ref().take(CASES) {
+                let [a, b, _] = case.map(|bits| Word(bits as u32));
+                let cx = &mut Context::quick(env).without_flags();
+                let found = if operation == Operation::Add {
+                    routines::add(cx, a, b)
+                } else {
+                    routines::sqrt(cx, a)
+                };
+                if cx.holds().0 {
+                    held += 1;
+                    let expected = reference::eval(operation, env, case).bits;
+                    assert_eq!(
+                        u64::from(found.value.0),
+                        expected,
+                        "{operation:?} {env:?} {case:X?}"
+                    );
+                }
+            }
+        }
+        assert!(held > CASES, "{operation:?} held only {held} times");
     }
 }

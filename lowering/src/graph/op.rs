@@ -161,7 +161,7 @@ impl Op {
             Self::Xor => a ^ b,
             Self::Shl => a.wrapping_shl(b),
             Self::Shr => a.wrapping_shr(b),
-            Self::Sar => a.shr_signed(b),
+            Self::Sar => (a as i32).wrapping_shr(b) as u32,
             Self::UMin => Ord::min(a, b),
             Self::UMax => Ord::max(a, b),
             Self::SMin => a.min_signed(b),

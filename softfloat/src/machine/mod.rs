@@ -16,8 +16,8 @@ pub use word::{Cond, Word};
 
 /// A 32-bit word of some machine, with that machine's primitives.
 ///
-/// Arithmetic wraps. A shift by 32 or more gives an unspecified value, which no routine's result
-/// depends on. The provided methods are built from the required ones; a machine overrides one only
+/// Arithmetic wraps. A shift must be by less than 32, even where its result goes unused.
+/// The provided methods are built from the required ones; a machine overrides one only
 /// to compute the same thing faster.
 pub trait Machine: Copy {
     /// A truth value.

@@ -30,6 +30,13 @@ macro_rules! binary {
     )*};
 }
 
+/// Machines disagree on longer shifts, so the tests see to it that no routine makes one.
+#[inline(always)]
+fn in_range(amount: u32) -> u32 {
+    debug_assert!(amount < u32::BITS, "a shift by {amount}");
+    amount
+}
+
 /// Zeros appended to a dividend and its divisor. They keep both above 32 bits, so that the test
 /// which compilers put before a 64-bit division always goes the same way.
 const PADDING: u32 = 9;
@@ -49,9 +56,9 @@ impl Machine for u32 {
         and -> u32 = |a, b| a & b;
         or -> u32 = |a, b| a | b;
         xor -> u32 = |a, b| a ^ b;
-        shl -> u32 = |a, b| a.wrapping_shl(b);
-        shr -> u32 = |a, b| a.wrapping_shr(b);
-        shr_signed -> u32 = |a, b| (a as i32).wrapping_shr(b) as u32;
+        shl -> u32 = |a, b| a.wrapping_shl(in_range(b));
+        shr -> u32 = |a, b| a.wrapping_shr(in_range(b));
+        shr_signed -> u32 = |a, b| (a as i32).wrapping_shr(in_range(b)) as u32;
         min -> u32 = |a, b| select_unpredictable(a < b, a, b);
         max -> u32 = |a, b| select_unpredictable(a < b, b, a);
         min_signed -> u32 = |a, b| select_unpredictable(a.lt_signed(b), a, b);
