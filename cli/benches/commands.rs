@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 
 use subnormal_benches::{Ratio, Table};
 
-const SUBNORMAL: &str = env!("CARGO_BIN_EXE_subnormal");
+/// The copy of the command in the scratch folder.
+const SUBNORMAL: &str = "./subnormal";
 const LINES: usize = 2_000_000;
 
 /// A program, its arguments, and the file of the scratch folder that it reads as standard input.
@@ -29,12 +30,14 @@ fn run(command: &mut Command) {
 }
 
 fn prepare(folder: &Path) -> std::io::Result<()> {
+    std::fs::copy(env!("CARGO_BIN_EXE_subnormal"), folder.join(SUBNORMAL))?;
     std::fs::copy(
         concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/decay.spv"),
         folder.join("in.spv"),
     )?;
     for operation in ["f32_add", "f32_mulAdd", "f32_sqrt"] {
-        let arguments = format!("gen {operation} -n {LINES}");
+        // TestFloat raises the flags of RISC-V, and stops early at lines that differ.
+        let arguments = format!("gen {operation} --arch riscv -n {LINES}");
         run(command(folder, (SUBNORMAL, &arguments, None))
             .stdout(File::create(folder.join(operation))?));
     }
@@ -74,7 +77,7 @@ fn main() -> std::io::Result<()> {
             .map_or(LINES, |output| output.stdout.iter().filter(|&&byte| byte == b'\n').count());
         let ours = format!("gen {operation} -n {count}");
         time(&format!("gen/{operation}"), count, &ours, None, Some(("testfloat_gen", &theirs)));
-        let ours = format!("verify {operation}");
+        let ours = format!("verify {operation} --arch riscv");
         time(
             &format!("verify/{operation}"),
             LINES,
@@ -91,6 +94,9 @@ fn main() -> std::io::Result<()> {
     time("probe", 1, "probe", None, None);
     time("check", 1, "check OpFAdd", None, None);
     time("prove", 1, "prove f32_lt --subject integer", None, None);
+    // `run` looks for its layer beside the command, and Cargo leaves it beside the benchmark.
+    let layer = subnormal_layer::library_file();
+    std::fs::copy(std::env::current_exe()?.with_file_name(&layer), folder.join(&layer))?;
     time("run", 1, "run -- true", None, None);
     Ok(())
 }
