@@ -25,6 +25,7 @@ extern crate std;
 
 // The examples of the manual run as tests.
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/softfloat.md")]
 mod manual {}
 
