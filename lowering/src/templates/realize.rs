@@ -12,7 +12,7 @@ use crate::Inline;
 use crate::graph::{Graph, Node, Op, Term, live};
 
 /// Under [`Inline::Auto`], how many operations a module may grow by before routines become calls.
-const INLINE_BUDGET: usize = 4096;
+const INLINE_BUDGET: usize = 2048;
 /// A routine this short is no longer than a call to it.
 const SHORT: usize = 6;
 
