@@ -75,7 +75,7 @@ impl Rewriter<'_, '_> {
             self.region.outputs.iter().flat_map(|output| output.words.iter().copied()).collect();
         let (region, method) = (&*self.region.graph.borrow(), plan.method);
         self.code.clear();
-        let path = fast_path.filter(|&path| path == Path::Native || self.realizer.inlines());
+        let path = fast_path.filter(|&path| self.realizer.takes(path));
         let mut realize =
             |path| self.realizer.realize(region, &roots, method, path, &mut self.code);
         let attempt = path.map(&mut realize);
@@ -122,6 +122,7 @@ impl Rewriter<'_, '_> {
         emitter
             .writer
             .statement(Op::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);
+        // With the exact code on the true side instead, lavapipe is several times slower.
         emitter.writer.statement(Op::BranchConditional, &[condition, merge, rare]);
         self.block.begin(emitter.writer, rare);
         self.block.sync(emitter.writer, self.region.markers);

@@ -22,7 +22,6 @@ use crate::graph::rules::Dialect;
 use crate::module::{Function, Instruction, Module};
 use crate::plan::{Decision, Plan};
 use crate::specialized::Derived;
-use crate::templates::Path;
 use crate::templates::realize::Realizer;
 use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
@@ -174,9 +173,8 @@ impl<'m> Rewriter<'_, 'm> {
         Ok(())
     }
 
-    /// A quick integer path is a second copy of each routine, so it goes only with inlining.
     fn wants_guards(&self, plan: &Plan) -> bool {
-        plan.fast_path.is_some_and(|path| path == Path::Native || self.realizer.inlines())
+        plan.fast_path.is_some_and(|path| self.realizer.takes(path))
     }
 
     fn copy(&mut self, instruction: Instruction<'m>) {

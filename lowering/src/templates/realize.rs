@@ -34,8 +34,14 @@ impl Realizer {
             .or_insert_with(|| Template::cached(operation, method, path))
     }
 
+    /// Whether a fast path is worth taking at present. A quick one is a second copy of each
+    /// routine, so it goes only with inlining.
+    pub fn takes(&self, path: Path) -> bool {
+        path == Path::Native || self.inlines()
+    }
+
     /// Whether routines are being inlined at present.
-    pub fn inlines(&self) -> bool {
+    fn inlines(&self) -> bool {
         self.inline == Inline::Always
             || (self.inline == Inline::Auto && self.inlined < INLINE_BUDGET)
     }
