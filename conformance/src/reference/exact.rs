@@ -56,6 +56,7 @@ impl Exact {
     }
 
     /// The multiple of `2^exponent` that `rounding` picks, and whether it differs from `self`.
+    #[inline(always)]
     pub fn round(self, exponent: i32, rounding: Rounding) -> (Self, bool) {
         let distance = exponent.abs_diff(self.exponent).min(127);
         if exponent <= self.exponent {

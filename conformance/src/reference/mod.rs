@@ -13,7 +13,7 @@ use exact::Exact;
 use rules::Case;
 use subnormal::{Arch, Env, Rounding};
 
-use crate::operation::{Format, Operands, Operation, Outcome, Type, flag};
+use crate::operation::{Format, Operands, Operation, Outcome, Type, flag, for_each_operation};
 
 const F32: Format = Format::F32;
 const SIGN: u64 = F32.sign();
@@ -22,15 +22,31 @@ const ONE: u64 = F32.bias() as u64 * F32.min_normal();
 
 /// The right result and flags of one case.
 pub fn eval(operation: Operation, env: Env, operands: Operands) -> Outcome {
-    let mut case = Case::new(operation, env, operands);
-    let bits = result(operation, &mut case);
-    Outcome { bits, flags: case.finish() }
+    let mut outcome = [Outcome::default()];
+    each(operation, env, &[operands], &mut outcome);
+    outcome[0]
 }
 
-/// The right result and flags of each case.
-pub fn each(operation: Operation, env: Env, cases: &[Operands], outcomes: &mut [Outcome]) {
-    for (&case, outcome) in cases.iter().zip(outcomes) {
-        *outcome = eval(operation, env, case);
+macro_rules! define {
+    ($($variant:ident $name:literal $kind:ident $method:ident $operands:tt -> $($result:expr),+;)+) => {
+        /// The right result and flags of each case.
+        pub fn each(operation: Operation, env: Env, cases: &[Operands], outcomes: &mut [Outcome]) {
+            match operation {
+                $(Operation::$variant => each_of::<{ Operation::$variant as usize }>(env, cases, outcomes),)+
+            }
+        }
+    };
+}
+for_each_operation!(define);
+
+/// Each operation has a loop of its own, in which its types and formats are constants.
+#[inline(never)]
+fn each_of<const OPERATION: usize>(env: Env, cases: &[Operands], outcomes: &mut [Outcome]) {
+    let operation = const { Operation::ALL[OPERATION] };
+    for (&operands, outcome) in cases.iter().zip(outcomes) {
+        let mut case = Case::new(operation, env, operands);
+        let bits = result(operation, &mut case);
+        *outcome = Outcome { bits, flags: case.finish() };
     }
 }
 
@@ -51,6 +67,7 @@ fn rank(bits: u64) -> i64 {
     if bits & SIGN == 0 { bits as i64 } else { -1 - (bits ^ SIGN) as i64 }
 }
 
+#[inline(always)]
 fn result(operation: Operation, case: &mut Case) -> u64 {
     use Operation::*;
     use Ordering::{Equal, Greater, Less};
@@ -199,6 +216,7 @@ fn extremum(operation: Operation, case: &mut Case) -> u64 {
     }
 }
 
+#[inline(always)]
 fn to_integer(case: &mut Case, to: Type) -> u64 {
     let number = exact(case.operands[0]);
     let signed = matches!(to, Type::Signed(_));

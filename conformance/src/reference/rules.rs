@@ -21,6 +21,7 @@ pub(super) struct Case {
 }
 
 impl Case {
+    #[inline(always)]
     pub fn new(operation: Operation, env: Env, mut operands: Operands) -> Self {
         use Operation::*;
         let [from, to] = [operation.operands()[0], operation.results()[0]]
@@ -40,6 +41,7 @@ impl Case {
     }
 
     /// All the flags raised.
+    #[inline(always)]
     pub fn finish(self) -> u8 {
         let denormal = match self.env.arch {
             _ if !self.has_subnormal => false,
@@ -65,15 +67,18 @@ impl Case {
         self.from.is_nan(bits) && bits & self.from.quiet_bit() == 0
     }
 
+    #[inline(always)]
     pub fn has_nan(&self) -> bool {
         self.operands[..self.floats].iter().any(|&bits| self.from.is_nan(bits))
     }
 
+    #[inline(always)]
     pub fn has_signaling_nan(&self) -> bool {
         self.operands[..self.floats].iter().any(|&bits| self.is_signaling(bits))
     }
 
     /// The invalid flag if an operand is a signalling NaN.
+    #[inline(always)]
     pub fn signal(&self) -> u8 {
         u8::from(self.has_signaling_nan()) * flag::INVALID
     }
@@ -92,6 +97,7 @@ impl Case {
     }
 
     /// The result of an operation with a NaN operand.
+    #[inline(always)]
     pub fn nan(&mut self) -> u64 {
         let (from, to) = (self.from, self.to);
         let mut operands = self.operands;
@@ -113,6 +119,7 @@ impl Case {
     }
 
     /// The operand, which is no NaN, in the result's format.
+    #[inline(always)]
     pub fn convert(&mut self) -> u64 {
         let [bits, ..] = self.operands;
         let number = Exact::decode(self.from, bits);
@@ -123,6 +130,7 @@ impl Case {
     }
 
     /// `number` in the result's format.
+    #[inline(always)]
     pub fn round(&mut self, number: Exact) -> u64 {
         let (to, Env { rounding, arch, .. }) = (self.to, self.env);
         let sign = self.sign(number.negative);
@@ -130,8 +138,9 @@ impl Case {
             return sign;
         }
         let (min_exponent, fraction_bits) = (1 - to.bias(), to.fraction_bits as i32);
-        let (unbounded, _) = number.round(number.log2() - fraction_bits, rounding);
-        if unbounded.log2() > to.bias() {
+        let exponent = number.log2().max(min_exponent);
+        let (rounded, inexact) = number.round(exponent - fraction_bits, rounding);
+        if rounded.log2() > to.bias() {
             let to_infinity = match rounding {
                 Rounding::NearestEven | Rounding::NearestAway => true,
                 Rounding::TowardZero | Rounding::Odd => false,
@@ -141,17 +150,14 @@ impl Case {
             let magnitude = to.infinity() - u64::from(!to_infinity);
             return self.raise(flag::OVERFLOW | flag::INEXACT, sign | magnitude);
         }
-        let tiny = match self.env.tininess {
-            Tininess::BeforeRounding => number.log2() < min_exponent,
-            Tininess::AfterRounding => unbounded.log2() < min_exponent,
-        };
+        let unbounded = || number.round(number.log2() - fraction_bits, rounding).0;
+        let tiny = number.log2() < min_exponent
+            && (self.env.tininess == Tininess::BeforeRounding || unbounded().log2() < min_exponent);
         // Widening a bfloat16 only moves bits, so it has no result to flush.
         if tiny && self.env.flush_outputs && to != Format::F16 && self.from != Format::BF16 {
             let arm = matches!(arch, Arch::Arm | Arch::ArmDefaultNan);
             return self.raise(flag::UNDERFLOW | (u8::from(!arm) * flag::INEXACT), sign);
         }
-        let exponent = number.log2().max(min_exponent);
-        let (rounded, inexact) = number.round(exponent - fraction_bits, rounding);
         let flags = u8::from(inexact) * (flag::INEXACT | (u8::from(tiny) * flag::UNDERFLOW));
         let binades = (exponent - min_exponent) as u64;
         self.raise(flags, sign | (binades * to.min_normal() + rounded.significand as u64))

@@ -1,6 +1,7 @@
 //! Compares one subject with an oracle, block by block.
 
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use subnormal::Env;
@@ -23,12 +24,14 @@ pub struct Job {
     fpu: Option<Fpu>,
 }
 
-/// A thread's working memory.
+/// A thread's working memory, which holds one block.
 struct Scratch {
     columns: Box<Columns>,
     cases: Vec<Operands>,
     outcomes: [Vec<Outcome>; 2],
     words: [Vec<u32>; 2],
+    /// Whether the cases and the oracle's outcomes are this block's.
+    has_expected: bool,
 }
 
 impl Scratch {
@@ -38,8 +41,34 @@ impl Scratch {
             cases: vec![Operands::default(); BLOCK],
             outcomes: [(); 2].map(|()| vec![Outcome::default(); BLOCK]),
             words: [(); 2].map(|()| vec![0; BLOCK]),
+            has_expected: false,
         }
     }
+}
+
+/// Checks jobs that differ only in their subject, and asks the oracle once for all of them.
+/// Gives each one's tally, and the time that the threads spent on it.
+pub(super) fn check(jobs: &[Job], positions: Range<u64>) -> Vec<(Tally, Duration)> {
+    let nothing = || vec![<(Tally, Duration)>::default(); jobs.len()];
+    let blocks = (positions.start as usize..positions.end as usize).into_par_iter();
+    let check_block = |scratch: &mut Scratch, position: usize| {
+        let mut clock = Instant::now();
+        jobs[0].space.fill(jobs[0].operation, position as u64, &mut scratch.columns);
+        scratch.has_expected = false;
+        let timed = |job: &Job| {
+            let tally = job.check_block(scratch);
+            let start = std::mem::replace(&mut clock, Instant::now());
+            (tally, clock - start)
+        };
+        jobs.iter().map(timed).collect()
+    };
+    blocks.with_min_len(16).map_init(Scratch::new, check_block).reduce(nothing, |mut all, later| {
+        for ((tally, time), (more, longer)) in all.iter_mut().zip(later) {
+            tally.absorb(more);
+            *time += longer;
+        }
+        all
+    })
 }
 
 impl Job {
@@ -66,28 +95,17 @@ impl Job {
         if self.fpu.is_some() { "fpu" } else { "reference" }
     }
 
-    pub(super) fn check(&self, positions: Range<u64>) -> Tally {
-        let blocks = (positions.start as usize..positions.end as usize).into_par_iter();
-        blocks
-            .with_min_len(16)
-            .map_init(Scratch::new, |scratch, position| self.check_block(position as u64, scratch))
-            .reduce(Tally::default, |mut tally, later| {
-                tally.absorb(later);
-                tally
-            })
-    }
-
-    fn check_block(&self, position: u64, scratch: &mut Scratch) -> Tally {
-        let Scratch { columns, cases, outcomes: [found, expected], words: [ours, theirs] } =
-            scratch;
-        self.space.fill(self.operation, position, columns);
+    fn check_block(&self, scratch: &mut Scratch) -> Tally {
+        let Scratch { columns, cases, outcomes, words: [ours, theirs], has_expected } = scratch;
+        let [found, expected] = outcomes;
         let arity = self.operation.operands().len();
         let slices = &columns.each_ref().map(|column| &column[..])[..arity];
         let mut tally = Tally { done: 1, ..Tally::default() };
         let mut expect_each = || {
-            for (index, case) in cases.iter_mut().enumerate() {
-                *case = space::case(self.operation, columns, index);
+            if std::mem::replace(has_expected, true) {
+                return;
             }
+            space::cases(self.operation, columns, cases);
             match self.fpu {
                 Some(fpu) => fpu.each(cases, expected),
                 None => reference::each(self.operation, self.env, cases, expected),
@@ -109,8 +127,15 @@ impl Job {
                 expect_each();
                 // Flags are known only for the block. If they are wrong, each case is run alone
                 // to find out whose they are.
-                let all = expected.iter().fold(0, |flags, outcome| flags | outcome.flags);
+                let (mut all, mut differences) = (0, 0);
+                for (outcome, &word) in expected.iter().zip(&*ours) {
+                    all |= outcome.flags;
+                    differences |= outcome.bits ^ u64::from(word);
+                }
                 let suspect = flags != all && !self.tolerance.flags;
+                if !suspect && differences == 0 {
+                    return tally;
+                }
                 for (index, found) in found.iter_mut().enumerate() {
                     *found = Outcome { bits: ours[index].into(), ..expected[index] };
                     if suspect {

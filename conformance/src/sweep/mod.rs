@@ -20,7 +20,7 @@ mod space;
 mod subject;
 mod templates;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use job::Job;
 pub use results::{Error, Example, Key, MAX_EXAMPLES, Merger, Record, Results, Shard, Tally};
@@ -65,8 +65,8 @@ impl Sweep {
         &self.results
     }
 
-    /// Checks some more blocks on rayon's threads. Returns the index of their job, or `None` if
-    /// the sweep is finished.
+    /// Checks some more blocks on rayon's threads. Returns the index of the first unfinished job,
+    /// or `None` if the sweep is finished.
     pub fn step(&mut self) -> Option<usize> {
         let Results { shard, jobs: records, .. } = &mut self.results;
         let rest = |record: &Record| {
@@ -74,13 +74,23 @@ impl Sweep {
             range.start + record.tally.done..range.end
         };
         let index = records.iter().position(|record| !rest(record).is_empty())?;
-        let (job, record) = (&self.jobs[index], &mut records[index]);
-        let mut positions = rest(record);
+        let first = &records[index];
+        let in_step = |record: &&Record| {
+            rest(record) == rest(first)
+                && first.key == Key { subject: first.key.subject.clone(), ..record.key.clone() }
+        };
+        let jobs = &self.jobs[index..][..records[index..].iter().take_while(in_step).count()];
+        let mut positions = rest(first);
         let most = Self::STEP * rayon::current_num_threads() as u64;
         positions.end = positions.end.min(positions.start + most);
         let start = Instant::now();
-        let tally = job.check(positions);
-        record.absorb(job.oracle(), tally, start.elapsed().as_secs_f64());
+        let checked = job::check(jobs, positions);
+        // The jobs share the time that has passed as they shared the threads.
+        let busy: Duration = checked.iter().map(|&(_, time)| time).sum();
+        let scale = start.elapsed().div_duration_f64(busy.max(Duration::from_nanos(1)));
+        for ((job, record), (tally, time)) in jobs.iter().zip(&mut records[index..]).zip(checked) {
+            record.absorb(job.oracle(), tally, time.as_secs_f64() * scale);
+        }
         Some(index)
     }
 }

@@ -134,11 +134,13 @@ impl Space {
     }
 }
 
-/// The operands of the case at `index` in a block.
-#[inline]
-pub(super) fn case(operation: Operation, columns: &Columns, index: usize) -> Operands {
-    let [a, b, c] = [0, 1, 2].map(|column| u64::from(columns[column][index]));
-    if operation.operands()[0].width() > 32 { [b << 32 | a, 0, 0] } else { [a, b, c] }
+/// Writes the operands of each case of a block.
+pub(super) fn cases(operation: Operation, [a, b, c]: &Columns, cases: &mut [Operands]) {
+    let is_wide = operation.operands()[0].width() > 32;
+    for (case, ((&a, &b), &c)) in cases.iter_mut().zip(a.iter().zip(b).zip(c)) {
+        let [a, b, c] = [a, b, c].map(u64::from);
+        *case = if is_wide { [b << 32 | a, 0, 0] } else { [a, b, c] };
+    }
 }
 
 #[inline]
