@@ -3,6 +3,7 @@
 //! Their types are private to this module, and only [`run`] uses them, after it has checked that
 //! the CPU has their instructions. That is what makes each intrinsic call below sound.
 
+use core::arch::asm;
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
@@ -89,6 +90,15 @@ macro_rules! lanes {
 lanes!(Avx2, __m256i, 8);
 lanes!(Avx512, __m512i, 16);
 
+/// 1, hidden from the compiler. It would turn a minimum with 1 into three instructions.
+#[inline(always)]
+fn opaque_one() -> u32 {
+    let mut one = 1;
+    // SAFETY: there is no instruction.
+    unsafe { asm!("/* {0:e} */", inout(reg) one, options(pure, nomem, nostack, preserves_flags)) };
+    one
+}
+
 /// Chooses the odd lanes in a blend.
 const ODD_LANES: u16 = 0xAAAA;
 
@@ -170,6 +180,7 @@ impl Machine for Avx512 {
     intrinsics! {
         fn constant(value: u32) -> Self { Self(_mm512_set1_epi32(value as i32)) }
         fn leading_zeros(self) -> Self { Self(_mm512_lzcnt_epi32(self.0)) }
+        fn nonzero(self) -> Self { Self(_mm512_min_epu32(self.0, Self::constant(opaque_one()).0)) }
         fn eq(self, other: Self) -> __mmask16 { _mm512_cmpeq_epi32_mask(self.0, other.0) }
         fn lt(self, other: Self) -> __mmask16 { _mm512_cmplt_epu32_mask(self.0, other.0) }
         fn lt_signed(self, other: Self) -> __mmask16 { _mm512_cmplt_epi32_mask(self.0, other.0) }
@@ -183,7 +194,7 @@ impl Machine for Avx512 {
         fn mul_high(self, other: Self) -> Self {
             let even = _mm512_mul_epu32(self.0, other.0);
             let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(self.0), _mm512_srli_epi64::<32>(other.0));
-            Self(_mm512_mask_blend_epi32(ODD_LANES, _mm512_srli_epi64::<32>(even), odd))
+            Self(_mm512_mask_shuffle_epi32::<_MM_PERM_DDBB>(odd, !ODD_LANES, even))
         }
     }
 }

@@ -79,16 +79,34 @@ pub trait Machine: Copy {
     /// False only if the condition is known to fail in every lane.
     fn may_hold(condition: Self::Bool) -> bool;
 
+    /// 0 for zero and 1 for anything else.
+    #[inline(always)]
+    fn nonzero(self) -> Self {
+        self.min(Self::constant(1))
+    }
+
     /// -1, 0 or 1, as the signed word is negative, zero or positive.
     #[inline(always)]
     fn signum(self) -> Self {
         self.max_signed(Self::constant(u32::MAX)).min_signed(Self::constant(1))
     }
 
+    /// The shift that takes the highest one to bit 30: 31 for zero. The top bit must be clear.
+    #[inline(always)]
+    fn headroom(self) -> Self {
+        self.leading_zeros().sub(Self::constant(1))
+    }
+
     /// The whole unsigned product.
     #[inline(always)]
     fn mul_wide(self, other: Self) -> Wide<Self> {
         Wide { high: Word(self.mul_high(other)), low: Word(self.mul(other)) }
+    }
+
+    /// See [`Wide::high_sticky`].
+    #[inline(always)]
+    fn wide_high_sticky(a: Wide<Self>) -> Word<Self> {
+        a.high | a.low.nonzero()
     }
 
     /// The sum of two wide words.

@@ -40,16 +40,19 @@ pub(super) fn by_newton<M: Machine>(significand: Word<M>, doubling: Word<M>) -> 
 const PIECE_BITS: u32 = 7;
 const PIECES: usize = 1 << PIECE_BITS;
 
-/// For each piece, plain and then doubled: the root at its start `f`, the slope `root / 2f`, and
-/// the bend `slope / 4f`. In Q30.
-static TAYLOR: [[u32; 3]; 2 * PIECES] = {
-    let mut table = [[0; 3]; 2 * PIECES];
+/// For each piece, doubled and then plain: just under the root at its start `f`, the slope
+/// `root / 2f`, and the bend `slope / 4f`. In Q30. In that order, the bits that choose a piece lie
+/// side by side in a normal number.
+static TAYLOR: [[u32; 2 * PIECES]; 3] = {
+    let mut table = [[0; 2 * PIECES]; 3];
     let mut index = 0;
     while index < 2 * PIECES {
         let f_q7 = (PIECES + index % PIECES) as u64;
-        let root = (f_q7 << (60 - PIECE_BITS as usize + index / PIECES)).isqrt();
+        let root = (f_q7 << (61 - PIECE_BITS as usize - index / PIECES)).isqrt();
         let slope = (root << (PIECE_BITS - 1)) / f_q7;
-        table[index] = [root as u32, slope as u32, ((slope << (PIECE_BITS - 2)) / f_q7) as u32];
+        table[0][index] = root as u32 - 1;
+        table[1][index] = slope as u32;
+        table[2][index] = ((slope << (PIECE_BITS - 2)) / f_q7) as u32;
         index += 1;
     }
     table
@@ -58,11 +61,11 @@ static TAYLOR: [[u32; 3]; 2 * PIECES] = {
 /// From three terms of Taylor's series. The fourth is positive and below 0.71 units, so this errs low.
 #[inline(always)]
 pub(super) fn by_table(significand: u32, doubling: u32) -> u32 {
-    let piece = (significand >> (31 - PIECE_BITS)) as usize % PIECES;
-    let [root, slope, bend] = TAYLOR[(doubling as usize % 2) * PIECES + piece].map(u64::from);
+    let index = (significand ^ (doubling << 31)) as usize >> (31 - PIECE_BITS);
+    let [root, slope, bend] = TAYLOR.each_ref().map(|terms| u64::from(terms[index]));
     let t_q23 = u64::from((significand >> 8) as u16);
     let root_q30 = root + ((t_q23 * (slope - ((t_q23 * bend) >> 23))) >> 23);
-    ((root_q30 - 1) >> 6) as u32
+    (root_q30 >> 6) as u32
 }
 
 #[cfg(test)]

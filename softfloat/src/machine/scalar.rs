@@ -92,6 +92,18 @@ impl Machine for u32 {
     }
 
     #[inline(always)]
+    fn headroom(self) -> u32 {
+        // Counting in a word that cannot be zero saves the test for that.
+        u32::leading_zeros(self << 1 | 1)
+    }
+
+    #[inline(always)]
+    fn wide_high_sticky(a: Wide<u32>) -> Word<u32> {
+        // Adding all ones to the low word carries out of it unless it is zero.
+        Wide::from(u64::from(a) | (u64::from(a.low.0) + u64::from(u32::MAX))).high
+    }
+
+    #[inline(always)]
     fn wide_normalize(a: Wide<u32>) -> (Wide<u32>, Word<u32>) {
         let shift = (u64::from(a) | 1).leading_zeros();
         ((u64::from(a) << shift).into(), Word(shift))

@@ -15,7 +15,7 @@ impl<M: Machine> Wide<M> {
     /// The high word, with the low one reduced to a sticky bit.
     #[inline(always)]
     pub fn high_sticky(self) -> Word<M> {
-        self.high | self.low.nonzero()
+        M::wide_high_sticky(self)
     }
 
     /// Unsigned less-than.

@@ -87,16 +87,22 @@ impl<M: Machine> Word<M> {
         self.lt_signed(0)
     }
 
-    /// 0 for zero and 1 for anything else.
+    /// See [`Machine::nonzero`].
     #[inline(always)]
     pub fn nonzero(self) -> Self {
-        self.min(1)
+        Self(self.0.nonzero())
     }
 
     /// See [`Machine::leading_zeros`].
     #[inline(always)]
     pub fn leading_zeros(self) -> Self {
         Self(self.0.leading_zeros())
+    }
+
+    /// See [`Machine::headroom`].
+    #[inline(always)]
+    pub fn headroom(self) -> Self {
+        Self(self.0.headroom())
     }
 
     /// The two's complement where the condition holds, and the word itself elsewhere.

@@ -4,9 +4,10 @@
 //! the significands, and shift the sum back up. Bits are lost to the sticky bit only when the
 //! exponents are far apart, and then at most one leading bit can cancel, so the guard bits suffice.
 
-use super::round::{GUARD_BITS, pack};
+use super::fields::NORMAL_KEY;
+use super::round::{GUARD_BITS, pack, pack_normal};
 use super::{Context, Outcome, Unrounded};
-use crate::format::{FRACTION_BITS, Format, SIGN, SPECIAL_FIELD};
+use crate::format::{FRACTION, FRACTION_BITS, Format, SIGN, SPECIAL_FIELD};
 use crate::machine::{Machine, Word};
 
 /// Significands go one place below the rounding position, to leave room for the sum's carry.
@@ -35,27 +36,32 @@ fn signed_sum<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, flip: u32
     let (a, b) = (operands[0], operands[1] ^ flip);
     // Doubling drops the sign bit.
     let swap = (a + a).lt(b + b);
-    let (larger, smaller) = (swap.select(b, a), swap.select(a, b));
+    let (larger, smaller) = (swap.select(b, a), swap.select(a + a, b + b) >> 1);
     let (sign, opposite) = (larger.sign_bit(), (a ^ b).is_negative());
 
     // A quick run gives a zero partner a leading one, and so a sticky bit, where that cannot show.
     let x = cx.unpack_normal(larger);
     let y = if cx.feels_sticky() { cx.unpack(smaller) } else { cx.unpack_normal(smaller) };
     let quick = cx.rules_out(!x.exponent.within(LOWEST_QUICK_EXPONENT, SPECIAL_FIELD - 1));
-    cx.rules_out_noticed(smaller.is_subnormal());
+    cx.rules_out_noticed(smaller.subnormal_key().lt(NORMAL_KEY));
     let half_term = (y.significand << (HEADROOM - 1)).negate_if(opposite);
     let sum =
         (x.significand << HEADROOM) + doubled_sticky(half_term, (x.exponent - y.exponent).min(31));
     cx.rules_out(sum.eq(0));
 
+    let shift = sum.headroom();
+    if quick {
+        return pack_normal(
+            cx,
+            (larger & !FRACTION) - (shift << FRACTION_BITS),
+            sum << shift,
+            GUARD_BITS,
+        );
+    }
     // Normalize, but not below exponent 1: what is still short of a leading one is subnormal.
-    let shift = sum.leading_zeros() - 1;
-    let shift = if quick { shift } else { shift.min(x.exponent) };
+    let shift = shift.min(x.exponent);
     let number = Unrounded { sign, exponent: x.exponent + 1 - shift, significand: sum << shift };
     let finite = pack(cx, Format::SINGLE, number);
-    if quick {
-        return finite;
-    }
 
     // Of the sums with an infinity, only that of two opposite ones has cancelled to zero.
     let special = !larger.is_finite();

@@ -1,6 +1,7 @@
 //! What a routine runs in, and what it gives back.
 
-use crate::format::SIGN;
+use super::fields::NORMAL_KEY;
+use crate::format::{SIGN, SPECIAL_FIELD};
 use crate::machine::{Cond, Machine, Word};
 use crate::{Env, Flags, Rounding};
 
@@ -124,6 +125,26 @@ impl<M: Machine> Context<M> {
         self.quick
     }
 
+    /// [`rules_out`](Self::rules_out) that any of the words reaches `limit`.
+    #[inline(always)]
+    pub(crate) fn rules_out_reaching<const N: usize>(
+        &mut self,
+        words: [Word<M>; N],
+        limit: u32,
+    ) -> bool {
+        // A branch for each word is the shorter code, but one for all mispredicts less on mixed
+        // data. That pays where there are flags, which make the full run dear.
+        let mut greatest = Word::from(0);
+        for word in words {
+            if self.flags_wanted {
+                greatest = greatest.max(word);
+            } else {
+                self.rules_out(word.ge(limit));
+            }
+        }
+        self.rules_out(greatest.ge(limit))
+    }
+
     /// [`rules_out`](Self::rules_out) subnormal operands, if reading one may flush it or raise a flag.
     #[inline(always)]
     pub(crate) fn rules_out_noticed(&mut self, subnormal: Cond<M>) -> bool {
@@ -134,11 +155,12 @@ impl<M: Machine> Context<M> {
     /// The operands as the arithmetic sees them, which is flushed if the environment says so.
     #[inline(always)]
     pub(crate) fn read<const N: usize>(&mut self, mut operands: [Word<M>; N]) -> [Word<M>; N] {
-        let (mut any_subnormal, mut any_nan) = (Cond::from(false), Cond::from(false));
+        let (mut least, mut any_nan) = (Word::from(u32::MAX), Cond::from(false));
         for operand in operands {
-            any_subnormal = any_subnormal | operand.is_subnormal();
+            least = least.min(operand.subnormal_key());
             any_nan = any_nan | operand.is_nan();
         }
+        let any_subnormal = least.lt(NORMAL_KEY);
         if !self.rules_out_noticed(any_subnormal) && self.flushes(any_subnormal, any_nan) {
             for operand in &mut operands {
                 *operand = operand.flushed();
@@ -150,10 +172,15 @@ impl<M: Machine> Context<M> {
     /// [`read`](Self::read), for routines whose quick run takes only normal numbers.
     #[inline(always)]
     pub(crate) fn read_normal<const N: usize>(&mut self, operands: [Word<M>; N]) -> [Word<M>; N] {
-        for operand in operands {
-            self.rules_out(!operand.is_normal());
+        let mut fields = operands;
+        for field in &mut fields {
+            *field = field.field_less_one();
         }
-        if self.quick { operands } else { self.read(operands) }
+        if self.rules_out_reaching(fields, SPECIAL_FIELD - 1) {
+            operands
+        } else {
+            self.read(operands)
+        }
     }
 
     /// [`read`](Self::read), for the roundings to integers, where x86 never raises its D flag.

@@ -18,7 +18,8 @@ const SPILLED_BITS: u32 = FRACTION_BITS - DOUBLE_HIGH_FRACTION_BITS;
 /// `a` rounded to a 16-bit format.
 #[inline(always)]
 pub fn narrow<M: Machine>(cx: &mut Context<M>, a: Word<M>, to: Format) -> Outcome<M> {
-    let [a] = cx.read_normal([a]);
+    // A quick run's result is normal, so its operand is too.
+    let [a] = if cx.is_quick() { [a] } else { cx.read([a]) };
     let number = Unrounded::of(a.sign_bit(), cx.normalize(a));
     let finite = round(cx, to, number);
     if cx.is_quick() {

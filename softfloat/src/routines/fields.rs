@@ -9,6 +9,11 @@ use crate::machine::{Cond, Machine, Word};
 /// The bits of a word above a 24-bit significand.
 pub(super) const SPARE_BITS: u32 = 31 - FRACTION_BITS;
 
+/// The [`head`](Word::head) of the highest binade. Below it, rounding cannot overflow.
+pub(super) const HIGHEST_HEAD: u32 = INFINITY - 2 * MIN_NORMAL;
+/// The [`subnormal_key`](Word::subnormal_key) of the least normal number.
+pub(super) const NORMAL_KEY: u32 = 2 * MIN_NORMAL - 1;
+
 /// The magnitude of a finite number as `significand * 2^(exponent - BIAS)`.
 #[derive(Clone, Copy)]
 pub(super) struct Unpacked<M> {
@@ -36,6 +41,25 @@ impl<M: Machine> Word<M> {
     #[inline(always)]
     pub fn field(self) -> Self {
         self.magnitude() >> FRACTION_BITS
+    }
+
+    /// The exponent field less 1. That of a zero or subnormal wraps round to 255.
+    #[inline(always)]
+    pub(super) fn field_less_one(self) -> Self {
+        (self + self - 2 * MIN_NORMAL) >> (FRACTION_BITS + 1)
+    }
+
+    /// The same, left in its place.
+    #[inline(always)]
+    pub(super) fn head(self) -> Self {
+        (self - MIN_NORMAL) & INFINITY
+    }
+
+    /// A word that is below [`NORMAL_KEY`] only for subnormals. Doubling drops the sign, and
+    /// taking 1 then sends zeros to the top.
+    #[inline(always)]
+    pub(super) fn subnormal_key(self) -> Self {
+        self + self - 1
     }
 
     /// The number, or a zero of its sign if it is subnormal.
@@ -127,7 +151,8 @@ impl<M: Machine> Context<M> {
     #[inline(always)]
     pub(super) fn normalize(&self, a: Word<M>) -> Unpacked<M> {
         if self.is_quick() {
-            return Unpacked { exponent: a.field(), significand: (a << SPARE_BITS) | SIGN };
+            let exponent = a.field_less_one() + 1;
+            return Unpacked { exponent, significand: (a << SPARE_BITS) | SIGN };
         }
         let shift = (a.magnitude() | 1).leading_zeros().max(SPARE_BITS);
         Unpacked {

@@ -4,6 +4,7 @@
 //! the sign. The 48-bit product then ends in 14 zeros, so a shift loses bits to the sticky bit
 //! only when the exponents are too far apart for more than two leading bits to cancel.
 
+use super::fields::Unpacked;
 use super::round::pack;
 use super::{Context, Outcome, Unrounded};
 use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, SIGN, SPECIAL_FIELD};
@@ -17,6 +18,7 @@ const UNIT: u32 = 61 - 32;
 pub fn mul_add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, c: Word<M>) -> Outcome<M> {
     let [a, b, c] = cx.read_normal([a, b, c]);
     let (x, y, z) = (cx.normalize(a), cx.normalize(b), cx.unpack_normal(c));
+    let z = if cx.is_quick() { Unpacked { exponent: cx.normalize(c).exponent, ..z } } else { z };
     let zero_product = if cx.is_quick() { false.into() } else { a.is_zero() | b.is_zero() };
     let product_sign = a ^ b;
     let opposite = (product_sign ^ c).is_negative();
@@ -44,7 +46,7 @@ pub fn mul_add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, c: Word<
         let shift = cancelled.then(exponent.min(31));
         (sum, exponent) = (M::wide_shl(sum, shift), exponent - shift);
     }
-    let shift = sum.high.leading_zeros() - 1;
+    let shift = sum.high.headroom();
     let shift = if quick { shift } else { shift.min(exponent) };
     let significand = M::wide_shl(sum, shift).high_sticky();
     let exponent = exponent + 1 - shift;

@@ -1,9 +1,9 @@
 //! Rounding to integers, and conversions to and from integer types.
 
 use super::fields::SPARE_BITS;
-use super::round::{GUARD_BITS, POINT, pack, round_off};
+use super::round::{POINT, pack_normal, round_off, rounds_to_one};
 use super::{Context, Outcome, Unrounded, round};
-use crate::format::{BIAS, FRACTION_BITS, Format, ONE, power_of_two};
+use crate::format::{BIAS, FRACTION_BITS, Format, MIN_NORMAL, ONE, SIGN, power_of_two};
 use crate::machine::{Machine, Wide, Word};
 use crate::{Flags, Rounding};
 
@@ -40,24 +40,18 @@ impl Integer {
         u64::MAX >> (64 - self.bits + self.signed as u32)
     }
 
+    /// Smaller magnitudes fit however they round, and need a shift of less than 32.
+    #[inline(always)]
+    fn surely_fits(self) -> u32 {
+        let bits = Ord::min(self.bits - self.signed as u32, POINT + 32);
+        // Less 1, in the last places of the binade below.
+        power_of_two(bits as i32) - (2 * MIN_NORMAL).unbounded_shr(bits)
+    }
+
     #[inline(always)]
     fn most_negative_magnitude(self) -> u64 {
         if self.signed { self.largest() + 1 } else { 0 }
     }
-}
-
-/// Rounds off the part of `|a|` below 1. Gives the rest of the significand as an integer, and the
-/// number of places that were dropped.
-#[inline(always)]
-fn whole_part<M: Machine>(
-    cx: &Context<M>,
-    a: Word<M>,
-    rounding: Rounding,
-) -> (Outcome<M>, Word<M>) {
-    // A quick run halves subnormals, which still leaves just a sticky bit.
-    let number = cx.unpack(a);
-    let dropped = (Word::from(INTEGRAL_EXPONENT) - number.exponent.min(INTEGRAL_EXPONENT)).min(31);
-    (round_off(rounding, a, (number.significand << GUARD_BITS).shr_sticky(dropped)), dropped)
 }
 
 /// `a` rounded to an integral value. Only if `exact` does a change of value raise inexact.
@@ -69,11 +63,13 @@ pub fn round_to_integral<M: Machine>(
     exact: bool,
 ) -> Outcome<M> {
     let a = cx.read_for_rounding(a);
-    let (whole, dropped) = whole_part(cx, a, rounding);
-    // Below 1 the result is 0 or 1. Above, the significand goes back under its exponent.
-    let repacked = ((a.field() - 1) << FRACTION_BITS) + (whole.value << dropped);
-    let bits = a.sign_bit() | a.magnitude().lt(ONE).select(whole.value * ONE, repacked);
-    let rounded = if exact { whole.with(bits) } else { Outcome::exact(bits) };
+    // The bit pattern itself is rounded, since a carry out of the fraction raises the exponent.
+    // From 1 to 2 the last kept bit is the exponent's, which is odd just as the leading one is.
+    let dropped = (Word::from(INTEGRAL_EXPONENT) - a.field()) & 31;
+    let between = round_off(rounding, a, a, dropped).value << dropped;
+    let small = rounds_to_one(rounding, a).select(a.sign_bit() | ONE, a.sign_bit());
+    let bits = a.magnitude().lt(INTEGRAL).select(a.magnitude().lt(ONE).select(small, between), a);
+    let rounded = Outcome::raising(bits, bits.ne(a) & exact.into(), Flags::INEXACT);
     if cx.rules_out(a.is_nan()) {
         return rounded;
     }
@@ -101,24 +97,36 @@ pub fn to_integer<M: Machine>(
     rounding: Rounding,
 ) -> Outcome<M, Wide<M>> {
     let a = cx.read_for_rounding(a);
-    let (whole, _) = whole_part(cx, a, rounding);
-    let zeros = a.field().max(INTEGRAL_EXPONENT) - INTEGRAL_EXPONENT;
-    let mut magnitude = Wide { high: Word::from(0), low: whole.value << zeros.min(31) };
+    // Below a half, the magnitude itself will do: it is less than 2^30, and zero only for a zero.
+    let significand_q30 =
+        a.magnitude().lt(power_of_two(-1)).select(a.magnitude(), ((a << SPARE_BITS) | SIGN) >> 1);
+    let dropped = Word::from(BIAS + POINT) - a.field();
+    let whole = round_off(rounding, a, significand_q30, dropped.max_signed(0).min(31));
+    let (zeros, negative) = (dropped.max_signed(0) - dropped, a.is_negative());
+    // Saturating a single word costs less than a mispredicted branch.
+    let tested = if to.signed { a.magnitude() } else { a };
+    let quick = (cx.wants_flags() || to.bits > 32) && cx.rules_out(tested.ge(to.surely_fits()));
+    let mut magnitude = Wide { high: Word::from(0), low: whole.value };
     if to.bits > 32 {
-        let first = M::wide_shl(Wide { low: whole.value, ..magnitude }, zeros.min(31));
-        magnitude = M::wide_shl(first, (zeros - zeros.min(31)) & 31);
+        if !quick {
+            magnitude = M::wide_select(
+                zeros.gt(31),
+                Wide { high: whole.value, low: Word::from(0) },
+                magnitude,
+            );
+        }
+        magnitude = M::wide_shl(magnitude, zeros & 31);
+    } else if to.bits == 32 && !(quick && to.signed) {
+        magnitude.low = dropped.is_negative().select(whole.value + whole.value, whole.value);
+    }
+    if quick {
+        return whole.with(M::wide_negate_if(negative & to.signed.into(), magnitude));
     }
 
     // The shifts above have lost bits only for numbers that fail the first test.
-    let negative = a.is_negative();
     let limit = M::wide_select(negative, to.most_negative_magnitude().into(), to.largest().into());
     let invalid = a.magnitude().ge(power_of_two(to.bits as i32)) | limit.lt(magnitude);
     let integer = M::wide_negate_if(negative, magnitude);
-    // Saturating a single word costs less than a mispredicted branch.
-    if (cx.wants_flags() || to.bits > 32) && cx.rules_out(invalid) {
-        return whole.with(integer);
-    }
-
     let [nan, too_large, too_small] =
         cx.env.arch.invalid_integers(to.most_negative_magnitude().wrapping_neg(), to.largest());
     let substitute = M::wide_select(
@@ -154,13 +162,20 @@ pub fn from_integer<M: Machine>(
     };
 
     // Every integer lies in binary32's normal range, and a short one needs no rounding there.
-    let number = Unrounded { sign, exponent, significand: top_aligned.shr_sticky(31 - POINT) };
-    let rounded = match format {
-        Format::SINGLE if from.bits <= FRACTION_BITS => {
-            Outcome::exact(sign | (((exponent - 1) << FRACTION_BITS) + (top_aligned >> SPARE_BITS)))
+    let rounded = if format == Format::SINGLE {
+        // Without its leading one, the significand has room for a carry.
+        let (head, fraction_q31) = (sign | (exponent << FRACTION_BITS), top_aligned.magnitude());
+        if from.bits <= FRACTION_BITS {
+            Outcome::exact(head - MIN_NORMAL + (top_aligned >> SPARE_BITS))
+        } else {
+            pack_normal(cx, head, fraction_q31, SPARE_BITS)
         }
-        Format::SINGLE => pack(cx, format, number),
-        _ => round(cx, format, number),
+    } else {
+        round(
+            cx,
+            format,
+            Unrounded { sign, exponent, significand: top_aligned.shr_sticky(31 - POINT) },
+        )
     };
     let zero = if long { n.high | n.low } else { n.low }.eq(0);
     if cx.rules_out(zero) { rounded } else { rounded.unless(zero, Outcome::exact(Word::from(0))) }

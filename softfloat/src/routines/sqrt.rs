@@ -4,9 +4,9 @@
 //! machine estimates `sqrt(x)` to 25 bits, right or one short, and the exact residual says which.
 
 use super::fields::SPARE_BITS;
-use super::round::{POINT, pack};
-use super::{Context, Outcome, Unrounded};
-use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, MIN_NORMAL, SIGN};
+use super::round::{POINT, pack_untied};
+use super::{Context, Outcome};
+use crate::format::{BIAS, FRACTION_BITS, INFINITY, MIN_NORMAL, SIGN};
 use crate::machine::{Machine, Word};
 
 /// The fraction and one rounding bit. The residual gives the sticky bit.
@@ -17,8 +17,13 @@ const ROOT_BITS: u32 = FRACTION_BITS + 1;
 pub fn sqrt<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     let quick = cx.rules_out(!a.within(MIN_NORMAL, INFINITY));
     let [a] = if quick { [a] } else { cx.read([a]) };
+    // Half of all bit patterns are negative. They are most of what a quick run leaves.
+    let nan = a.gt(INFINITY) & a.ne(SIGN);
+    if !quick && !(!nan).may_hold() {
+        return cx.env.arch.nan([a]);
+    }
     let number = cx.normalize(a);
-    let twice_exponent = number.exponent + BIAS;
+    let twice_exponent = if quick { a >> FRACTION_BITS } else { number.exponent } + BIAS;
     let doubling = twice_exponent & 1;
     let low_q24 = M::root_estimate(number.significand, doubling);
 
@@ -26,18 +31,10 @@ pub fn sqrt<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     let x_q48 = (number.significand << (2 * ROOT_BITS - FRACTION_BITS - SPARE_BITS)) << doubling;
     let excess_q48 = x_q48 - (low_q24 + 1) * (low_q24 + 1);
     let root_q24 = low_q24 + 1 + excess_q48.shr_signed(31);
-    // No root is a tie, so rounding to nearest may take every one to be inexact.
-    let sticky = if cx.feels_sticky() { excess_q48.nonzero() } else { Word::from(1) };
-    let significand = (root_q24 << (POINT - ROOT_BITS)) + sticky;
-    let root = pack(
-        cx,
-        Format::SINGLE,
-        Unrounded { sign: Word::from(0), exponent: twice_exponent >> 1, significand },
-    );
+    let head = ((twice_exponent >> 1) - 1) << FRACTION_BITS;
+    let root = pack_untied(cx, head, root_q24 << (POINT - ROOT_BITS), excess_q48.nonzero());
     if quick {
         return root;
     }
-    let number = root.unless(a.is_zero() | a.eq(INFINITY), Outcome::exact(a));
-    // Half of all bit patterns are negative, so this case is not worth a branch.
-    number.unless(a.gt(INFINITY) & a.ne(SIGN), cx.env.arch.nan([a]))
+    cx.or_nan(root.unless(a.is_zero() | a.eq(INFINITY), Outcome::exact(a)), nan, [a])
 }
