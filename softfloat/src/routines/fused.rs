@@ -35,20 +35,23 @@ pub fn mul_add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, c: Word<
     let trailing = M::wide_shr_sticky(M::wide_select(product_leads, addend, product), distance);
 
     // With close exponents the trailing term may be the larger, and then its sign wins.
-    let signed_sum = M::wide_add(leading, M::wide_negate_if(opposite, trailing));
-    let sign = (product_leads.select(product_sign, c) ^ signed_sum.high) & SIGN;
-    let mut sum = M::wide_negate_if(signed_sum.high.is_negative(), signed_sum);
+    let mut sum = M::wide_add(leading, M::wide_negate_if(opposite, trailing));
+    let sign = (product_leads.select(product_sign, c) ^ sum.high) & SIGN;
+    let ones = sum.high.shr_signed(31);
 
     // Normalize, but not below exponent 1. If the high word has cancelled, that takes two steps.
-    let cancelled = sum.high.eq(0);
+    // A negative sum is negated only afterward, in one word: a sticky bit survives that. Its
+    // ones' complement gives the shift, which leaves a power of two at bit 31, like a carry.
+    let cancelled = sum.high.eq(ones);
     let quick = cx.rules_out(cancelled);
     if !quick {
         let shift = cancelled.then(exponent.min(31));
         (sum, exponent) = (M::wide_shl(sum, shift), exponent - shift);
     }
-    let shift = sum.high.headroom();
+    let shift = (sum.high ^ ones).headroom();
     let shift = if quick { shift } else { shift.min(exponent) };
-    let significand = M::wide_shl(sum, shift).high_sticky();
+    let signed = M::wide_shl(sum, shift & 31).high_sticky();
+    let significand = signed.negate_if(signed.is_negative());
     let exponent = exponent + 1 - shift;
     let finite = pack(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
     if cx.rules_out(!exponent.within(1, SPECIAL_FIELD - 1)) {
