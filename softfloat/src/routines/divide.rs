@@ -23,11 +23,8 @@ pub fn div<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M
     // Doubling a dividend that is below the divisor puts the quotient in [1, 2).
     let (dividend, divisor) = (x.significand >> SPARE_BITS, y.significand >> SPARE_BITS);
     let doubled = dividend.lt(divisor);
-    let [quotient, remainder] = M::long_division(
-        doubled.select(dividend + dividend, dividend),
-        QUOTIENT_BITS.into(),
-        divisor,
-    );
+    let dividend = doubled.select(dividend + dividend, dividend);
+    let [quotient, remainder] = M::long_division(dividend, QUOTIENT_BITS.into(), divisor);
     let (significand, inexact) = (quotient << (POINT - QUOTIENT_BITS), remainder.nonzero());
     if cx.is_quick() {
         let least_head = a.head() - b.head() + ((BIAS - 2) << FRACTION_BITS);
@@ -66,14 +63,13 @@ fn reduce<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, to_nearest: b
     let (dividend, divisor) = (x.significand >> SPARE_BITS, y.significand >> SPARE_BITS);
     let distance = x.exponent - y.exponent;
 
+    // A quick run needs a normal last place, and one step of division. No remainder overflows.
+    let exponent = x.exponent.min_signed(y.exponent);
+    let margins = (exponent - (FRACTION_BITS + 1)) | (Word::from(M::DIVISION_BITS) - distance);
+    let quick = cx.rules_out(margins.is_negative());
+
     // Bring down one zero for each step of the distance, as many at a time as the machine can.
     let mut pending = distance.max_signed(0);
-    // From this exponent up, even the last place is normal. No remainder overflows.
-    let exponent = x.exponent.min_signed(y.exponent);
-    let quick = cx.rules_out(
-        ((exponent - (FRACTION_BITS + 1)) | (Word::from(M::DIVISION_BITS) - distance))
-            .is_negative(),
-    );
     let (mut quotient, mut rest) = (Word::from(0), dividend);
     for _ in 0..if quick { 1 } else { WIDEST_DISTANCE.div_ceil(M::DIVISION_BITS) } {
         let bits = pending.min(M::DIVISION_BITS);

@@ -40,12 +40,17 @@ impl Integer {
         u64::MAX >> (64 - self.bits + self.signed as u32)
     }
 
-    /// Smaller magnitudes fit however they round, and need a shift of less than 32.
+    /// The width of the magnitudes that a quick run takes. Wider ones would need a second shift.
     #[inline(always)]
-    fn surely_fits(self) -> u32 {
-        let bits = Ord::min(self.bits - self.signed as u32, POINT + 32);
-        // Less 1, in the last places of the binade below.
-        power_of_two(bits as i32) - (2 * MIN_NORMAL).unbounded_shr(bits)
+    fn quick_bits(self) -> u32 {
+        Ord::min(self.bits - self.signed as u32, 62)
+    }
+
+    /// `2^quick_bits - 1` as a float, rounded up. Smaller magnitudes fit however they round.
+    #[inline(always)]
+    fn quick_limit(self) -> u32 {
+        let one_in_last_places = (2 * MIN_NORMAL).unbounded_shr(self.quick_bits());
+        power_of_two(self.quick_bits() as i32) - one_in_last_places
     }
 
     #[inline(always)]
@@ -88,6 +93,28 @@ pub fn modf<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M, [Word<M>;
     fraction.with([fraction.value, whole.value])
 }
 
+/// `|a|` rounded to an integer, if that is below `2^bits`, and as a mode rounds numbers of its sign.
+#[inline(always)]
+fn whole_part<M: Machine>(a: Word<M>, bits: u32, rounding: Rounding) -> Outcome<M, Wide<M>> {
+    // Below a half, the magnitude itself will do: it is less than 2^30, and zero only for a zero.
+    let significand_q30 =
+        a.magnitude().lt(power_of_two(-1)).select(a.magnitude(), ((a << SPARE_BITS) | SIGN) >> 1);
+    let dropped = Word::from(BIAS + POINT) - a.field();
+    let rounded = round_off(rounding, a, significand_q30, dropped.max_signed(0).min(31));
+    let (word, zeros) = (rounded.value, dropped.max_signed(0) - dropped);
+    let zero = Word::from(0);
+    // The significand has 31 bits, so a number of `bits` needs at most `bits - 31` zeros after it.
+    rounded.with(match bits {
+        ..=31 => Wide { high: zero, low: word },
+        32 => Wide { high: zero, low: dropped.is_negative().select(word + word, word) },
+        33..=62 => M::wide_shl(Wide { high: zero, low: word }, zeros & 31),
+        _ => {
+            let far = zeros.gt(31);
+            M::wide_shl(Wide { high: far.then(word), low: far.select(0, word) }, zeros & 31)
+        }
+    })
+}
+
 /// `a` rounded to an integer of the given type. Out of range, the architecture picks the result.
 #[inline(always)]
 pub fn to_integer<M: Machine>(
@@ -97,36 +124,18 @@ pub fn to_integer<M: Machine>(
     rounding: Rounding,
 ) -> Outcome<M, Wide<M>> {
     let a = cx.read_for_rounding(a);
-    // Below a half, the magnitude itself will do: it is less than 2^30, and zero only for a zero.
-    let significand_q30 =
-        a.magnitude().lt(power_of_two(-1)).select(a.magnitude(), ((a << SPARE_BITS) | SIGN) >> 1);
-    let dropped = Word::from(BIAS + POINT) - a.field();
-    let whole = round_off(rounding, a, significand_q30, dropped.max_signed(0).min(31));
-    let (zeros, negative) = (dropped.max_signed(0) - dropped, a.is_negative());
+    let negative = a.is_negative();
     // Saturating a single word costs less than a mispredicted branch.
     let tested = if to.signed { a.magnitude() } else { a };
-    let quick = (cx.wants_flags() || to.bits > 32) && cx.rules_out(tested.ge(to.surely_fits()));
-    let mut magnitude = Wide { high: Word::from(0), low: whole.value };
-    if to.bits > 32 {
-        if !quick {
-            magnitude = M::wide_select(
-                zeros.gt(31),
-                Wide { high: whole.value, low: Word::from(0) },
-                magnitude,
-            );
-        }
-        magnitude = M::wide_shl(magnitude, zeros & 31);
-    } else if to.bits == 32 && !(quick && to.signed) {
-        magnitude.low = dropped.is_negative().select(whole.value + whole.value, whole.value);
-    }
-    if quick {
-        return whole.with(M::wide_negate_if(negative & to.signed.into(), magnitude));
+    if (cx.wants_flags() || to.bits > 32) && cx.rules_out(tested.ge(to.quick_limit())) {
+        let whole = whole_part(a, to.quick_bits(), rounding);
+        return whole.with(M::wide_negate_if(negative & to.signed.into(), whole.value));
     }
 
-    // The shifts above have lost bits only for numbers that fail the first test.
+    let whole = whole_part(a, to.bits, rounding);
     let limit = M::wide_select(negative, to.most_negative_magnitude().into(), to.largest().into());
-    let invalid = a.magnitude().ge(power_of_two(to.bits as i32)) | limit.lt(magnitude);
-    let integer = M::wide_negate_if(negative, magnitude);
+    let invalid = a.magnitude().ge(power_of_two(to.bits as i32)) | limit.lt(whole.value);
+    let integer = M::wide_negate_if(negative, whole.value);
     let [nan, too_large, too_small] =
         cx.env.arch.invalid_integers(to.most_negative_magnitude().wrapping_neg(), to.largest());
     let substitute = M::wide_select(
@@ -171,12 +180,14 @@ pub fn from_integer<M: Machine>(
             pack_normal(cx, head, fraction_q31, SPARE_BITS)
         }
     } else {
-        round(
-            cx,
-            format,
-            Unrounded { sign, exponent, significand: top_aligned.shr_sticky(31 - POINT) },
-        )
+        let significand = top_aligned.shr_sticky(31 - POINT);
+        round(cx, format, Unrounded { sign, exponent, significand })
     };
     let zero = if long { n.high | n.low } else { n.low }.eq(0);
-    if cx.rules_out(zero) { rounded } else { rounded.unless(zero, Outcome::exact(Word::from(0))) }
+    // Zero is too common among short integers to be worth a branch.
+    if from.bits > 16 && cx.rules_out(zero) {
+        rounded
+    } else {
+        rounded.unless(zero, Outcome::exact(Word::from(0)))
+    }
 }
