@@ -90,7 +90,7 @@ elements! {
     i32: |n| n as u32, |word| word as i32;
     u16: |n| n.into(), |word| word as u16;
     i16: |n| n as u32, |word| word as i16;
-    bool: |truth| truth.into(), |word| word & 1 != 0;
+    bool: |truth| truth.into(), |word| word != 0;
 }
 
 /// Where a driver gets its modes.

@@ -40,19 +40,16 @@ pub(super) fn by_newton<M: Machine>(significand: Word<M>, doubling: Word<M>) -> 
 const PIECE_BITS: u32 = 7;
 const PIECES: usize = 1 << PIECE_BITS;
 
-/// For each piece, doubled and then plain: just under the root at its start `f`, the slope
-/// `root / 2f`, and the bend `slope / 4f`. In Q30. In that order, the bits that choose a piece lie
-/// side by side in a normal number.
-static TAYLOR: [[u32; 2 * PIECES]; 3] = {
-    let mut table = [[0; 2 * PIECES]; 3];
+/// For each piece, plain and then doubled: just under the root at its start `f` in Q53, the slope
+/// `root / 2f` in Q30, and the bend `slope / 4f` in Q23.
+static TAYLOR: [(u64, u32, u32); 2 * PIECES] = {
+    let mut table = [(0, 0, 0); 2 * PIECES];
     let mut index = 0;
     while index < 2 * PIECES {
         let f_q7 = (PIECES + index % PIECES) as u64;
-        let root = (f_q7 << (61 - PIECE_BITS as usize - index / PIECES)).isqrt();
-        let slope = (root << (PIECE_BITS - 1)) / f_q7;
-        table[0][index] = root as u32 - 1;
-        table[1][index] = slope as u32;
-        table[2][index] = ((slope << (PIECE_BITS - 2)) / f_q7) as u32;
+        let root_q30 = (f_q7 << (60 - PIECE_BITS as usize + index / PIECES)).isqrt();
+        let slope_q30 = (root_q30 << (PIECE_BITS - 1)) / f_q7;
+        table[index] = ((root_q30 - 1) << 23, slope_q30 as u32, (slope_q30 / (4 * f_q7)) as u32);
         index += 1;
     }
     table
@@ -61,11 +58,12 @@ static TAYLOR: [[u32; 2 * PIECES]; 3] = {
 /// From three terms of Taylor's series. The fourth is positive and below 0.71 units, so this errs low.
 #[inline(always)]
 pub(super) fn by_table(significand: u32, doubling: u32) -> u32 {
-    let index = (significand ^ (doubling << 31)) as usize >> (31 - PIECE_BITS);
-    let [root, slope, bend] = TAYLOR.each_ref().map(|terms| u64::from(terms[index]));
+    let piece = (significand >> (31 - PIECE_BITS)) as usize % PIECES;
+    let (root_q53, slope_q30, bend_q23) = TAYLOR[(doubling as usize % 2) * PIECES + piece];
     let t_q23 = u64::from((significand >> 8) as u16);
-    let root_q30 = root + ((t_q23 * (slope - ((t_q23 * bend) >> 23))) >> 23);
-    (root_q30 >> 6) as u32
+    // Unlike Horner's rule, this lets both products start as soon as the table is read.
+    let square_q30 = (t_q23 * t_q23) >> 16;
+    ((root_q53 + t_q23 * u64::from(slope_q30) - square_q30 * u64::from(bend_q23)) >> 29) as u32
 }
 
 #[cfg(test)]

@@ -184,8 +184,9 @@ pub fn from_integer<M: Machine>(
         round(cx, format, Unrounded { sign, exponent, significand })
     };
     let zero = if long { n.high | n.low } else { n.low }.eq(0);
-    // Zero is too common among short integers to be worth a branch.
-    if from.bits > 16 && cx.rules_out(zero) {
+    // Zero is too common among short integers to be worth a branch. But with neither a branch nor
+    // flags, compilers vectorise the caller's loop for SSE2, which has no shifts by lane.
+    if (from.bits > 16 || !cx.wants_flags()) && cx.rules_out(zero) {
         rounded
     } else {
         rounded.unless(zero, Outcome::exact(Word::from(0)))

@@ -23,15 +23,16 @@ pub fn sqrt<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
         return cx.env.arch.nan([a]);
     }
     let number = cx.normalize(a);
-    let twice_exponent = if quick { a >> FRACTION_BITS } else { number.exponent } + BIAS;
-    let doubling = twice_exponent & 1;
+    // The bias is odd, so an even field means an odd exponent.
+    let field = if quick { a >> FRACTION_BITS } else { number.exponent };
+    let doubling = (field & 1) ^ 1;
     let low_q24 = M::root_estimate(number.significand, doubling);
 
     // The excess over the next square is small, so its low word is exact although both overflow.
     let x_q48 = (number.significand << (2 * ROOT_BITS - FRACTION_BITS - SPARE_BITS)) << doubling;
     let excess_q48 = x_q48 - (low_q24 + 1) * (low_q24 + 1);
     let root_q24 = low_q24 + 1 + excess_q48.shr_signed(31);
-    let head = ((twice_exponent >> 1) - 1) << FRACTION_BITS;
+    let head = ((field + (BIAS - 2)) >> 1) << FRACTION_BITS;
     let root = pack_untied(cx, head, root_q24 << (POINT - ROOT_BITS), excess_q48.nonzero());
     if quick {
         return root;
