@@ -28,6 +28,7 @@ mod rewrite;
 mod specialized;
 mod target;
 pub mod templates;
+mod unroll;
 
 pub use error::Error;
 pub use module::words_from_bytes;
@@ -35,9 +36,10 @@ pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
 pub use target::{FloatControls, Independence, Target};
 
-use module::{Module, Preamble};
+use module::{Function, Module, Preamble};
 use plan::Request;
 use specialized::Derived;
+use templates::Path;
 
 /// The largest id bound that is read or written: the one that every consumer must accept.
 pub const MAX_ID_BOUND: u32 = 4_194_303;
@@ -87,11 +89,25 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
     };
     let plan_of = |function| assignment.plans.get(&function).copied().unwrap_or(unreached);
     let any_plan = decisions.iter().find_map(|decision| decision.plan).or(unreached);
+    // Only native arithmetic is short enough for a guard in every turn of a loop to show.
+    let unrolls = |function: &Function| {
+        options.inline != Inline::Never
+            && plan_of(function.id).is_some_and(|plan| plan.fast_path == Some(Path::Native))
+    };
+    let unroll_and_rewrite = |module: &Module| {
+        let rewrite = |unrolled: &Module| {
+            rewrite::rewrite(unrolled, options, &decisions, module.bound(), plan_of)
+        };
+        match unroll::unroll(module, unrolls)? {
+            Some(unrolled) => rewrite(&Module::read(&unrolled)?),
+            None => rewrite(module),
+        }
+    };
     let rewrite = |module: &Module| {
         let derived = Derived::find(module)?;
         match any_plan.map_or(Ok(None), |_| derived.moved_into_functions())? {
-            Some(moved) => rewrite::rewrite(&Module::read(&moved)?, options, &decisions, plan_of),
-            None => rewrite::rewrite(module, options, &decisions, plan_of),
+            Some(moved) => unroll_and_rewrite(&Module::read(&moved)?),
+            None => unroll_and_rewrite(module),
         }
     };
     let rewritten = match &assignment.words {
@@ -102,7 +118,9 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
     let rewritten = rewritten.map_err(|error| match error {
         Error::Invalid { .. } | Error::Unsupported { .. } => {
             let plan_of = |function| plan_of(function).or(assignment.words.as_ref().and(any_plan));
-            rewrite::rewrite(&module, options, &decisions, plan_of).err().unwrap_or(error)
+            rewrite::rewrite(&module, options, &decisions, module.bound(), plan_of)
+                .err()
+                .unwrap_or(error)
         }
         _ => error,
     })?;

@@ -56,7 +56,7 @@ fn every_rule_is_an_identity() {
     for rule in rules::table() {
         let [from, to] = rule.sides();
         let mut applicable = 0;
-        for _ in 0..4000 {
+        for _ in 0..8000 {
             let mut inputs = Vec::from_iter((0..=TRUTH_INPUT).map(|_| word()));
             inputs[TRUTH_INPUT as usize] &= 1;
             let left = from.evaluate(&inputs);

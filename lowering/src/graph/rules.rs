@@ -106,6 +106,10 @@ const TABLE: &[Row] = &[
     rule("(not (slt a b))", "(sle b a)"),
     rule("(not (sle a b))", "(slt b a)"),
 
+    // Tests against one limit, as a quick run makes them.
+    rule("(both (ult a c) (ult b c))", "(ult (umax a b) c)"),
+    rule("(both (both p (ult a c)) (ult b c))", "(both p (ult (umax a b) c))"),
+
     // Gathering constants.
     rule("(sub a c)", "(add a (sub 0 c))"),
     each("add mul and or xor umin umax smin smax", "(op (op a c) d)", "(op a (op c d))"),
@@ -120,6 +124,8 @@ const TABLE: &[Row] = &[
     rule("(sub a (add b c))", "(sub (sub a b) c)"),
     each("shl shr", "(op (op a c) d)", "(op a (add c d))").when("(both (ult (or c d) 32) (ult (add c d) 32))"),
     rule("(shl (shr a c) c)", "(and a (shl -1 c))").when("(ult c 32)"),
+    rule("(and (shr a c) d)", "(shr a c)").when("(both (ult c 32) (eq (and (shr -1 c) d) (shr -1 c)))"),
+    rule("(select (slt a 0) (sub 0 a) a)", "(smax a (sub 0 a))"),
     rule("(xor a (and a c))", "(and a (xor c -1))"),
     each("and or xor", "(op (select p c 0) d)", "(select p (op c d) (op 0 d))"),
 

@@ -1,8 +1,10 @@
 //! Writing the region out.
 //!
 //! ```text
-//!          fast path, and the test of its guard
-//!          if the guard fails { exact code }
+//!          fast path
+//!          if its screen fails, or it has none {
+//!              if its guard fails { exact code }
+//!          }
 //!          a phi for each result that the two can disagree on
 //!          the results, under their old ids
 //!          the instructions that waited
@@ -18,6 +20,7 @@ use super::writer::Kind;
 use crate::Error;
 use crate::graph::Term;
 use crate::plan::Plan;
+use crate::templates::realize::Realized;
 use crate::templates::{Fpu, Path};
 
 impl Rewriter<'_, '_> {
@@ -78,13 +81,12 @@ impl Rewriter<'_, '_> {
         let path = fast_path.filter(|&path| self.realizer.takes(path));
         let mut realize =
             |path| self.realizer.realize(region, &roots, method, path, &mut self.code);
-        let attempt = path.map(&mut realize);
-        let (fast, holds) = attempt.filter(|(_, holds)| *holds != Term::FALSE).unzip();
-        let exact = match &fast {
-            Some(fast) if holds == Some(Term::TRUE) => fast.clone(),
-            _ => realize(Path::Exact).0,
+        let attempt = path.map(&mut realize).filter(|fast| fast.holds != Term::FALSE);
+        let exact = match &attempt {
+            Some(fast) if fast.holds == Term::TRUE => fast.values.clone(),
+            _ => realize(Path::Exact).values,
         };
-        let guard = fast.zip(holds).filter(|(fast, _)| *fast != exact);
+        let guard = attempt.filter(|fast| fast.values != exact);
 
         if guard.is_some() {
             self.block.prepare_split(&mut self.writer);
@@ -92,13 +94,16 @@ impl Rewriter<'_, '_> {
         self.block.sync(&mut self.writer, self.region.markers);
         let mut emitter =
             Emitter::new(&mut self.writer, self.code.nodes(), &self.region.leaves, method, around);
-        let Some((fast, holds)) = guard else {
+        let Some(Realized { values: fast, holds, screen }) = guard else {
             emitter.emit(exact.iter().copied(), method.fpu != Fpu::Exact);
             return exact.into_iter().map(|term| emitter.outcome(term)).collect();
         };
 
         self.guards += 1;
-        emitter.emit(fast.iter().copied().chain([holds]), fast_path == Some(Path::Quick));
+        emitter.emit(
+            fast.iter().copied().chain([screen.unwrap_or(holds)]),
+            fast_path == Some(Path::Quick),
+        );
         let mut outcomes: Vec<Outcome> = fast.iter().map(|&term| emitter.outcome(term)).collect();
         let disputed: Vec<usize> =
             (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();
@@ -116,29 +121,34 @@ impl Rewriter<'_, '_> {
                 .collect()
         };
 
-        let (fast_ids, head) = (ids(&mut emitter, &fast), self.block.piece);
-        let (condition, rare, merge) =
-            (emitter.get(holds, Kind::Bool), emitter.writer.fresh(), emitter.writer.fresh());
-        emitter
-            .writer
-            .statement(Op::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);
-        // With the exact code on the true side instead, lavapipe is several times slower.
-        emitter.writer.statement(Op::BranchConditional, &[condition, merge, rare]);
-        self.block.begin(emitter.writer, rare);
-        self.block.sync(emitter.writer, self.region.markers);
+        let fast_ids = ids(&mut emitter, &fast);
+        let mut selections = Vec::new();
+        for test in screen.into_iter().chain([holds]) {
+            emitter.emit([test], false);
+            let (condition, rare, merge) =
+                (emitter.get(test, Kind::Bool), emitter.writer.fresh(), emitter.writer.fresh());
+            emitter
+                .writer
+                .statement(Op::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);
+            // With the exact code on the true side instead, lavapipe is several times slower.
+            emitter.writer.statement(Op::BranchConditional, &[condition, merge, rare]);
+            selections.push((self.block.piece, merge));
+            self.block.begin(emitter.writer, rare);
+            self.block.sync(emitter.writer, self.region.markers);
+        }
         emitter.emit(exact.iter().copied(), true);
-        let exact_ids = ids(&mut emitter, &exact);
-        self.writer.statement(Op::Branch, &[merge]);
-        self.block.begin(&mut self.writer, merge);
-
-        let mut phis = FxHashMap::default();
-        for (place, &index) in disputed.iter().enumerate() {
-            let incoming = [fast_ids[place], head, exact_ids[place], rare];
-            outcomes[index] = Outcome::Held(
-                *phis
+        let mut merged_ids = ids(&mut emitter, &exact);
+        for (head, merge) in selections.into_iter().rev() {
+            let (rare, mut phis) = (self.block.piece, FxHashMap::default());
+            self.writer.statement(Op::Branch, &[merge]);
+            self.block.begin(&mut self.writer, merge);
+            for (place, &index) in disputed.iter().enumerate() {
+                let incoming = [fast_ids[place], head, merged_ids[place], rare];
+                let phi = phis
                     .entry(incoming)
-                    .or_insert_with(|| self.writer.compute(Op::Phi, kinds[place], &incoming)),
-            );
+                    .or_insert_with(|| self.writer.compute(Op::Phi, kinds[place], &incoming));
+                (merged_ids[place], outcomes[index]) = (phi.id, Outcome::Held(*phi));
+            }
         }
         outcomes
     }

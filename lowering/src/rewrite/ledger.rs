@@ -58,10 +58,17 @@ pub(super) fn line(module: &Module, markers: &Markers) -> Option<SourceLine> {
     source_line(module, location(module, markers)?)
 }
 
-#[derive(Default)]
-pub(super) struct Ledger(BTreeMap<(Treatment, Name), (usize, BTreeSet<Location>)>);
+pub(super) struct Ledger {
+    entries: BTreeMap<(Treatment, Name), (usize, BTreeSet<Location>)>,
+    /// Instructions with this id or a higher one do not count.
+    first_copy: u32,
+}
 
 impl Ledger {
+    pub fn new(first_copy: u32) -> Self {
+        Self { entries: BTreeMap::new(), first_copy }
+    }
+
     pub fn note(
         &mut self,
         module: &Module,
@@ -69,23 +76,20 @@ impl Ledger {
         markers: &Markers,
         treatment: Treatment,
     ) {
+        if instruction.result().is_some_and(|id| id >= self.first_copy) {
+            return;
+        }
         let (count, locations) =
-            self.0.entry((treatment, Name::of(module, instruction))).or_default();
+            self.entries.entry((treatment, Name::of(module, instruction))).or_default();
         *count += 1;
         locations.extend(location(module, markers));
     }
 
-    pub fn into_tallies(self, module: &Module) -> Vec<Tally> {
-        let tally = |((treatment, name), (count, locations)): (
-            (Treatment, Name),
-            (usize, BTreeSet<Location>),
-        )| {
-            let lines = locations
-                .into_iter()
-                .filter_map(|location| source_line(module, location))
-                .collect();
-            Tally { name: name.text(), treatment, count, lines }
-        };
-        self.0.into_iter().map(tally).collect()
+    pub fn tallies(&self, module: &Module) -> Vec<Tally> {
+        let tallies = self.entries.iter().map(|(&(treatment, name), (count, locations))| {
+            let lines = locations.iter().filter_map(|&location| source_line(module, location));
+            Tally { name: name.text(), treatment, count: *count, lines: lines.collect() }
+        });
+        tallies.collect()
     }
 }

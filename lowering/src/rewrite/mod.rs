@@ -27,6 +27,7 @@ use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
 use ledger::Ledger;
 use region::Region;
+pub(crate) use schedule::is_pure;
 use writer::Writer;
 
 /// A rewritten module.
@@ -37,11 +38,12 @@ pub(crate) struct Rewritten {
     pub guards: usize,
 }
 
-/// Rewrites each function by its plan.
+/// Rewrites each function by its plan. Ids from `first_copy` on are unrolled turns, which the report leaves out.
 pub(crate) fn rewrite(
     module: &Module,
     options: &Options,
     decisions: &[Decision],
+    first_copy: u32,
     plan_of: impl Fn(u32) -> Option<Plan>,
 ) -> Result<Rewritten, Error> {
     let any_plan = module.functions.iter().find_map(|function| plan_of(function.id));
@@ -50,7 +52,7 @@ pub(crate) fn rewrite(
         module,
         options,
         writer: Writer::new(module),
-        ledger: Ledger::default(),
+        ledger: Ledger::new(first_copy),
         realizer: Realizer::new(options.inline),
         region: Region::new(dialect),
         code: Graph::new(dialect),
@@ -75,7 +77,7 @@ pub(crate) fn rewrite(
     rewriter.writer.code.extend_from_slice(&module.words[copied..]);
     emit::write_routines(&mut rewriter.writer);
     rewriter.check_limits()?;
-    let operations = std::mem::take(&mut rewriter.ledger).into_tallies(module);
+    let operations = rewriter.ledger.tallies(module);
     Ok(Rewritten { guards: rewriter.guards, operations, words: rewriter.assemble(decisions) })
 }
 

@@ -11,7 +11,7 @@ use crate::module::{Instruction, Module, Set};
 use crate::plan::Plan;
 
 /// Whether an instruction's result depends on its operands alone, and it has no other effect.
-fn is_pure(module: &Module, instruction: &Instruction) -> bool {
+pub(crate) fn is_pure(module: &Module, instruction: &Instruction) -> bool {
     const RANGES: [(Op, Op); 6] = [
         (Op::Nop, Op::Undef),
         (Op::AccessChain, Op::ArrayLength),

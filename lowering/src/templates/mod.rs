@@ -11,6 +11,8 @@
 //! ```
 
 mod bounds;
+mod doubt;
+mod guard;
 mod integer;
 mod native;
 mod operation;
@@ -18,6 +20,8 @@ pub(crate) mod realize;
 mod refined;
 mod rough;
 mod scaled;
+#[cfg(test)]
+mod soundness;
 
 pub use operation::{Operation, Part, Relation};
 
@@ -25,6 +29,8 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use subnormal::machine::Word;
 use subnormal::{Env, Rounding};
+
+use realize::{Realized, Realizer};
 
 use crate::graph::rules::Dialect;
 use crate::graph::{Bits, Graph, Node, Op, Recorder, Term, Truth, Value};
@@ -108,9 +114,11 @@ impl Template {
             .collect();
         let result = region.apply(Op::Routine(operation), &inputs);
         let mut code = Graph::new(method.dialect);
-        let mut realizer = realize::Realizer::new(crate::Inline::Always);
-        let (values, holds) = realizer.realize(&region, &[result], method, Path::Native, &mut code);
-        Self::extract(&code, values[0], holds)
+        let mut realizer = Realizer::new(crate::Inline::Always);
+        let Realized { values, holds, screen } =
+            realizer.realize(&region, &[result], method, Path::Native, &mut code);
+        let passes = code.apply(Op::Either, &[screen.unwrap_or(Term::FALSE), holds]);
+        Self::extract(&code, values[0], passes)
     }
 
     /// The result, on a device whose floats follow IEEE 754. `None` where the template does not

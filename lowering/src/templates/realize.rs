@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use subnormal::format::{BIAS, FRACTION, power_of_two};
+use subnormal::format::{BIAS, FRACTION, MIN_NORMAL, power_of_two};
 
-use super::bounds::Guard;
+use super::guard::{Guard, Passes, Region, Test};
 use super::{Fpu, Key, Method, Operation, Path, Template};
 use crate::Inline;
 use crate::graph::{Graph, Node, Op, Term, live};
@@ -15,6 +15,15 @@ use crate::graph::{Graph, Node, Op, Term, live};
 const INLINE_BUDGET: usize = 2048;
 /// A routine this short is no longer than a call to it.
 const SHORT: usize = 6;
+
+/// A region's code by one path.
+pub(crate) struct Realized {
+    pub values: Vec<Term>,
+    /// The condition under which they are right.
+    pub holds: Term,
+    /// A cheaper condition under which they are right too.
+    pub screen: Option<Term>,
+}
 
 /// Expands regions into a graph of code, in which a remaining [`Op::Routine`] is a call.
 pub(crate) struct Realizer {
@@ -46,7 +55,7 @@ impl Realizer {
             || (self.inline == Inline::Auto && self.inlined < INLINE_BUDGET)
     }
 
-    /// The values of `roots` by the given path, and the condition under which they are right.
+    /// The values of `roots` by the given path.
     pub fn realize(
         &mut self,
         region: &Graph,
@@ -54,10 +63,15 @@ impl Realizer {
         method: Method,
         path: Path,
         code: &mut Graph,
-    ) -> (Vec<Term>, Term) {
+    ) -> Realized {
         let live = live(region.nodes(), roots.iter().copied());
-        let guard = self.plan(region, &live, method, path);
-        let (mut values, mut conditions) = (Vec::with_capacity(live.len()), Conditions::default());
+        let uses = Region { graph: region, roots, live: &live };
+        let guard = self.plan(&uses, method, path);
+        // Where subnormals must flush, a device that keeps one can make a wrong result large.
+        let screen = (path == Path::Native && !method.flush).then(|| guard.screen(&uses)).flatten();
+        let mut keys = [Some(&guard.tests), screen.as_ref()]
+            .map(|tests| tests.map(|tests| (tests, Keys::default())));
+        let (mut values, mut required) = (Vec::with_capacity(live.len()), Term::TRUE);
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
             let value = match node.op {
@@ -70,7 +84,7 @@ impl Realizer {
                             self.routine(operation, node, method, code)
                         }
                         (value, holds) => {
-                            conditions.require(holds, code);
+                            required = code.apply(Op::Both, &[required, holds]);
                             value
                         }
                     }
@@ -79,16 +93,20 @@ impl Realizer {
                 _ => code.simplify(node),
             };
             // Testing a value as soon as it exists lets it die sooner.
-            if let Some(floor) = guard.floors[index] {
-                conditions.test(value, floor, code);
+            for (tests, keys) in keys.iter_mut().flatten() {
+                if let Some(test) = tests[index] {
+                    keys.add(value, test, code);
+                }
             }
             values.push(value);
         }
-        (roots.iter().map(|root| root.translate(&values)).collect(), conditions.all(code))
+        let [holds, screen] = keys.map(|keys| Some(keys?.1.pass(required, code)));
+        let values = roots.iter().map(|root| root.translate(&values)).collect();
+        Realized { values, holds: holds.unwrap_or(required), screen }
     }
 
     /// Which operations take the path, and which values must be tested for that.
-    fn plan(&mut self, region: &Graph, live: &[bool], method: Method, path: Path) -> Guard {
+    fn plan(&mut self, region: &Region, method: Method, path: Path) -> Guard {
         use Operation::*;
         let can_take = |(node, &live): (&Node, &bool)| match (node.op, path) {
             (Op::Routine(Add | Sub | Mul | Fma | Div | Sqrt | Fmod), Path::Quick) => true,
@@ -97,11 +115,11 @@ impl Realizer {
             }
             _ => false,
         };
-        let fast: Vec<bool> = region.nodes().iter().zip(live).map(can_take).collect();
+        let fast: Vec<bool> = region.graph.nodes().iter().zip(region.live).map(can_take).collect();
         if path == Path::Native {
             Guard::derive(region, &fast)
         } else {
-            Guard { floors: vec![None; fast.len()], fast }
+            Guard { tests: vec![None; fast.len()], fast }
         }
     }
 
@@ -127,36 +145,33 @@ impl Realizer {
     }
 }
 
-/// What a fast path needs, as it is being collected.
+/// A guard's tests, as they are being collected: for each floor, the least key of the values that
+/// are tested against it, and what that must reach.
 #[derive(Default)]
-struct Conditions {
-    required: Option<Term>,
-    /// For each floor, the least key of the values that are tested against it.
-    least_keys: BTreeMap<i32, Term>,
-}
+struct Keys(BTreeMap<i32, (Term, u32)>);
 
-impl Conditions {
-    fn require(&mut self, holds: Term, code: &mut Graph) {
-        self.required = Some(code.apply(Op::Both, &[self.required.unwrap_or(Term::TRUE), holds]));
-    }
-
-    /// Doubling drops the sign, and taking 1 then sends zeros to the top. So the least of these
-    /// keys reaches that of `2^floor` if every value is zero or at least that.
-    fn test(&mut self, value: Term, floor: i32, code: &mut Graph) {
+impl Keys {
+    /// Doubling drops the sign. Taking 1 then sends zeros to the top, and adding 1 to the exponent
+    /// field sends infinities and NaNs to the bottom.
+    fn add(&mut self, value: Term, Test { floor, passes }: Test, code: &mut Graph) {
+        let offset = match passes {
+            Passes::ZerosAndNans => u32::MAX,
+            Passes::Nans => 0,
+            Passes::Nothing => 2 * MIN_NORMAL,
+        };
         let doubled = code.apply(Op::Shl, &[value, Term::Const(1)]);
-        let key = code.apply(Op::Sub, &[doubled, Term::Const(1)]);
-        let least = self.least_keys.entry(floor).or_insert(key);
+        let key = code.apply(Op::Add, &[doubled, Term::Const(offset)]);
+        let (least, limit) = self.0.entry(floor).or_insert((key, 0));
         *least = code.apply(Op::UMin, &[*least, key]);
+        *limit = (2 * power_of_two(floor)).wrapping_add(offset).max(*limit);
     }
 
-    fn all(mut self, code: &mut Graph) -> Term {
-        for (floor, least) in std::mem::take(&mut self.least_keys) {
-            self.require(
-                code.apply(Op::ULe, &[Term::Const(2 * power_of_two(floor) - 1), least]),
-                code,
-            );
-        }
-        self.required.unwrap_or(Term::TRUE)
+    /// The condition that they all pass, and that `required` holds.
+    fn pass(self, required: Term, code: &mut Graph) -> Term {
+        self.0.into_values().fold(required, |all, (least, limit)| {
+            let passes = code.apply(Op::ULe, &[Term::Const(limit), least]);
+            code.apply(Op::Both, &[all, passes])
+        })
     }
 }
 

@@ -236,8 +236,9 @@ fn a_sampled_image_stays_in_the_block_of_each_use() {
         OpStore %out %second
         OpReturn
         OpFunctionEnd"#;
-    let module = lowered(&assemble(text, "vulkan1.1"), &guarded());
-    assert_eq!([Op::SelectionMerge, Op::SampledImage].map(|op| count(&module, op)), [2, 3]);
+    let module = assemble(text, "vulkan1.1");
+    assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 2);
+    assert_eq!(count(&lowered(&module, &guarded()), Op::SampledImage), 3);
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod flow;
 mod generator;
 mod inexact;
 mod kernels;
+mod loops;
 mod modes;
 mod modules;
 mod random;

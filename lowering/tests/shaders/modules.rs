@@ -156,7 +156,8 @@ fn untyped_pointers_and_modes_that_take_ids() {
     );
     let text = text.replace("Mode %main LocalSize 64 1 1", "ModeId %main LocalSizeId %u2 %u1 %u1");
     let output = lowered(&assemble(&text, "vulkan1.3"), &guarded());
-    assert_eq!([Op::SelectionMerge, Op::ExecutionModeId].map(|op| count(&output, op)), [2, 1]);
+    assert_eq!(count(&output, Op::ExecutionModeId), 1);
+    assert!(count(&output, Op::SelectionMerge) >= 2);
 }
 
 #[test]

@@ -137,7 +137,7 @@ pub fn lowered(module: &[u32], options: &Options) -> Vec<u32> {
     let is_guard = |op, words: &[u32]| {
         op == Op::SelectionMerge && words[2] == SelectionControl::DONT_FLATTEN.bits()
     };
-    let guards =
+    let branches =
         |module| instructions(module).filter(|&(_, op, words)| is_guard(op, words)).count();
     let mut inside = false;
     for (_, op, words) in instructions(&lowered.words) {
@@ -146,7 +146,9 @@ pub fn lowered(module: &[u32], options: &Options) -> Vec<u32> {
         let name = format!("{op:?}");
         assert!(!inside || !effects.iter().any(|part| name.contains(part)), "{name} in a guard");
     }
-    assert_eq!(guards(&lowered.words) - guards(module), lowered.report.guards);
+    // A guard has a second branch if it has a screen.
+    let guards = lowered.report.guards;
+    assert!((guards..=2 * guards).contains(&(branches(&lowered.words) - branches(module))));
     lowered.words
 }
 
