@@ -106,10 +106,6 @@ const TABLE: &[Row] = &[
     rule("(not (slt a b))", "(sle b a)"),
     rule("(not (sle a b))", "(slt b a)"),
 
-    // Tests against one limit, as a quick run makes them.
-    rule("(both (ult a c) (ult b c))", "(ult (umax a b) c)"),
-    rule("(both (both p (ult a c)) (ult b c))", "(both p (ult (umax a b) c))"),
-
     // Gathering constants.
     rule("(sub a c)", "(add a (sub 0 c))"),
     each("add mul and or xor umin umax smin smax", "(op (op a c) d)", "(op a (op c d))"),
