@@ -83,6 +83,6 @@ pub enum Inline {
     Auto,
     /// Always inlines.
     Always,
-    /// Calls wherever a routine has one result.
+    /// Calls wherever a routine has one result, and unrolls no loop.
     Never,
 }

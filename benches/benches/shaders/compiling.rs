@@ -71,7 +71,7 @@ pub fn pass() {
     let mut table = Table::new("The pass, for each module", Ratio::Multiple);
     // The median shader of public sample applications has this many.
     rows(&mut table, "57-operations", 1, &|| generated(57));
-    for workload in WORKLOADS.iter().filter(|workload| workload.name != "iir-decaying") {
+    for workload in WORKLOADS.iter().filter(|workload| !workload.name.starts_with("iir-")) {
         rows(&mut table, workload.name, 1, &|| workload.compile());
     }
     let mut table = Table::new("The pass, for each operation", Ratio::Multiple);

@@ -57,14 +57,17 @@ impl Workload {
 const IIR: Workload =
     Workload::new("iir", include_str!("glsl/iir.comp"), Some(512 / 64), 512 * 1024);
 
-pub const WORKLOADS: [Workload; 6] = [
+pub const WORKLOADS: [Workload; 9] = [
     Workload::new("nbody", include_str!("glsl/nbody.comp"), Some(1024 / 64), 1024 * 8),
     Workload::new("matmul", include_str!("glsl/matmul.comp"), Some(128 * 128 / 64), 2 * 128 * 128),
     IIR,
     // Sixteen samples of sound, then silence.
     Workload { name: "iir-decaying", signal: 512 * 16, ..IIR },
+    Workload { name: "iir-silent", signal: 0, ..IIR },
     Workload::new("softmax", include_str!("glsl/softmax.comp"), Some(1024 / 64), 1024 * 256),
     Workload::new("lit", include_str!("glsl/lit.frag"), None, 4 + 4 * 8),
+    Workload::new("convolve", include_str!("glsl/convolve.comp"), Some(4096 / 64), 4096 + 2 * 256),
+    Workload::new("march", include_str!("glsl/march.frag"), None, 8),
 ];
 
 enum Prepared {

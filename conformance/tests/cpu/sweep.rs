@@ -81,6 +81,16 @@ fn one_wrong_bit_or_flag_is_found_with_the_command_that_repeats_it() {
 }
 
 #[test]
+fn subjects_that_share_an_oracle_keep_their_own_tallies() {
+    let subjects = [&FAULTY_BATCH, &Subject::SCALAR, &FAULTY_SCALAR];
+    let job = |subject| Job::new(Operation::FromI16, Env::new(Arch::X86), subject, Space::All);
+    let mut sweep = Sweep::new(subjects.map(|subject| job(subject).unwrap()).into(), Shard::WHOLE);
+    assert_eq!((sweep.step(), sweep.step()), (Some(0), None));
+    let tallies = sweep.results().jobs.iter().map(|job| (job.tally.cases(), job.tally.wrong));
+    assert!(tallies.eq([(1 << 16, 2), (1 << 16, 0), (1 << 16, 2)]));
+}
+
+#[test]
 fn shards_cover_each_case_once_and_a_missing_one_is_noticed() {
     for count in [2, 3, 7, 20] {
         let part = |index| finish(halves(&FAULTY_SCALAR, &format!("{index}/{count}")));

@@ -9,6 +9,8 @@ use crate::graph::{Node, Op};
 
 /// Whatever flushes is below 2 to this power, even if it would round up to a normal number.
 const TINY: i32 = NORMAL + 1;
+/// No wrong value is below 2 to this power. Sums of it cannot overflow.
+const NEVER: i32 = i32::MIN / 4;
 /// A term this many binades below another is less than half the step to either neighbour of that one.
 const ABSORBED: i32 = PLACES + 2;
 
@@ -24,7 +26,7 @@ pub(super) struct Doubt {
 impl Doubt {
     /// A right value as an instruction reads it.
     fn of_operand(bound: Bound) -> Self {
-        Self { below: Some(if bound.floor < NORMAL { TINY } else { i32::MIN / 4 }), vanishes: true }
+        Self { below: Some(if bound.floor < NORMAL { TINY } else { NEVER }), vanishes: true }
     }
 }
 
@@ -36,6 +38,10 @@ pub(super) struct Known {
 }
 
 impl Known {
+    pub fn right(bound: Bound) -> Self {
+        Self { bound, doubt: None }
+    }
+
     fn as_read(self) -> Doubt {
         self.doubt.unwrap_or(Doubt::of_operand(self.bound))
     }
@@ -61,7 +67,7 @@ pub(super) fn deferred(node: &Node, [a, b, _]: [Known; 3], limit: i32) -> Option
                 // A term that cancels it is a multiple of half its least last place.
                 let floor = larger.0.bound.floor - if sum.positive { 0 } else { PLACES + 1 };
                 let grain = floor - if sum.positive { PLACES } else { 0 };
-                return Some(Known { bound: Bound { floor, grain, ..sum }, doubt: None });
+                return Some(Known::right(Bound { floor, grain, ..sum }));
             }
             // A wrong term shows only beside one that is too small to absorb it.
             (sum, x.below.zip(y.below).map(|(x, y)| x.max(y).max(TINY) + ABSORBED + 1), false)

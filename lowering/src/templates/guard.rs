@@ -11,7 +11,7 @@
 
 use super::Operation;
 use super::bounds::{Bound, NORMAL, exact_bound, native_bound};
-use super::doubt::{self, Known};
+use super::doubt::{self, Doubt, Known};
 use crate::graph::{Graph, Node, Op, Term};
 
 /// The strictest test that a guard makes. Ordinary data stays above it.
@@ -117,47 +117,43 @@ impl<'r> Analysis<'r> {
         let mut fast = vec![false; candidates.len()];
         let needs = if self.is_screen { self.needs() } else { Vec::new() };
         for (index, node) in self.region.graph.nodes().iter().enumerate() {
-            let is_sign_change = self.source(Term::Node(index as u32)).index() != Some(index);
-            let may_doubt = self.is_screen && self.region.live[index] && !is_sign_change;
-            let native =
-                may_doubt.then(|| self.defer(node, candidates[index])).flatten().or_else(|| {
-                    let bound = candidates[index].then(|| self.secure(node))??;
-                    Some(Known { bound, doubt: None })
-                });
+            let native = self.native(index, node, candidates[index]);
             fast[index] = native.is_some();
-            let Known { bound, doubt } = native.unwrap_or_else(|| Known {
-                bound: exact_bound(node, self.operands(node).map(|known| known.bound)),
-                doubt: None,
-            });
+            let exact =
+                || Known::right(exact_bound(node, self.operands(node).map(|known| known.bound)));
+            let Known { bound, doubt } = native.unwrap_or_else(exact);
             self.known.push(Known { bound: bound.raised(bound.floor), doubt });
             // One test here is fewer than one for each user, and an early one helps all of them.
-            if doubt.is_some_and(|doubt| {
-                needs[index].is_root || (needs[index].users > 1 && doubt.below.is_none())
-            }) {
+            let is_shared = |doubt: Doubt| doubt.below.is_none() && needs[index].users > 1;
+            if doubt.is_some_and(|doubt| needs[index].is_root || is_shared(doubt)) {
                 self.settle(index);
             }
         }
-        let decays = self
-            .tests
-            .iter()
-            .zip(&self.known)
-            .any(|(test, known)| test.is_some() && known.bound.decays);
+        let mut tested = self.known.iter().zip(&self.tests).filter(|(_, test)| test.is_some());
+        let decays = tested.any(|(known, _)| known.bound.decays);
         (Guard { fast, tests: self.tests }, decays)
+    }
+
+    /// The node's result if it takes the fast path, after adding the tests that it needs.
+    fn native(&mut self, index: usize, node: &Node, is_candidate: bool) -> Option<Known> {
+        let is_sign_change = self.source(Term::Node(index as u32)).index() != Some(index);
+        let may_doubt = self.is_screen && self.region.live[index] && !is_sign_change;
+        let deferred = if may_doubt { self.defer(node, is_candidate) } else { None };
+        deferred.or_else(|| is_candidate.then(|| self.secure(node))?.map(Known::right))
     }
 
     fn needs(&self) -> Vec<Need> {
         let Region { graph, roots, live } = self.region;
         let mut needs = vec![Need::default(); live.len()];
-        for (node, _) in graph.nodes().iter().zip(*live).filter(|&(_, &live)| live) {
-            node.operands()
-                .iter()
-                .filter_map(|term| term.index())
-                .for_each(|index| needs[index].users += 1);
+        let live_nodes = graph.nodes().iter().zip(*live).filter(|&(_, &live)| live);
+        for index in
+            live_nodes.flat_map(|(node, _)| node.operands()).filter_map(|term| term.index())
+        {
+            needs[index].users += 1;
         }
-        roots
-            .iter()
-            .filter_map(|&root| self.source(root).index())
-            .for_each(|index| needs[index].is_root = true);
+        for index in roots.iter().filter_map(|&root| self.source(root).index()) {
+            needs[index].is_root = true;
+        }
         needs
     }
 
@@ -173,7 +169,7 @@ impl<'r> Analysis<'r> {
 
     fn operands(&self, node: &Node) -> [Known; 3] {
         let of = |term| match term {
-            Term::Const(bits) => Known { bound: Bound::constant(bits), doubt: None },
+            Term::Const(bits) => Known::right(Bound::constant(bits)),
             Term::Node(index) => self.known[index as usize],
         };
         node.args.map(|term| {

@@ -102,7 +102,11 @@ impl Realizer {
         }
         let [holds, screen] = keys.map(|keys| Some(keys?.1.pass(required, code)));
         let values = roots.iter().map(|root| root.translate(&values)).collect();
-        Realized { values, holds: holds.unwrap_or(required), screen }
+        match screen {
+            // With no test of its own, it passes whatever the guard would.
+            Some(screen) if screen == required => Realized { values, holds: screen, screen: None },
+            _ => Realized { values, holds: holds.unwrap_or(required), screen },
+        }
     }
 
     /// Which operations take the path, and which values must be tested for that.

@@ -80,6 +80,14 @@ fn header(latch: &str) -> String {
 }
 
 #[test]
+fn a_large_constant_term_needs_no_guard() {
+    let constants = "%one = OpConstant %float 1\n%half = OpConstant %float 0.5";
+    let body = "%scaled = OpFMul %float %a %half\n%result = OpFAdd %float %scaled %one";
+    let module = assemble(&assembly(constants, body), "vulkan1.1");
+    assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 0);
+}
+
+#[test]
 fn a_loop_of_one_block() {
     let body = header("header")
         + "
