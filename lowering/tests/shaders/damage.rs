@@ -13,6 +13,7 @@ use subnormal_lowering::{
 use crate::any_options::any_options;
 use crate::flow::assembly;
 use crate::kernels::kernel;
+use crate::loops::filter;
 use crate::modules::LIT;
 use crate::support::{bytes, guarded, instructions};
 
@@ -78,7 +79,9 @@ fn mutate(module: &mut Vec<u32>, starts: &[(usize, usize)], rng: &mut Rng) {
 #[test]
 fn mutated_modules_do_no_harm() {
     let plain = compile_with("frag", LIT, &[]);
-    let originals = [optimize(&plain), plain, compile_with("frag", LIT, &["-gVS"]), kernel()];
+    let (debug, looping) =
+        (compile_with("frag", LIT, &["-gVS"]), filter("for (i = 0; i < 20; i++)", ""));
+    let originals = [optimize(&plain), plain, debug, kernel(), optimize(&looping), looping];
     let (rng, mut accepted) = (&mut Rng::new(10), 0);
     const TURNS: usize = 2000;
     for original in originals.iter().cycle().take(TURNS) {

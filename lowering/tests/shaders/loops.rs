@@ -8,7 +8,7 @@ use crate::flow::assembly;
 use crate::support::{PRELUDE, assert_exact, count, guarded, lowered, rows, strategies};
 
 /// A shader that runs a filter in a loop with this head and tail. `OpSMod` marks each turn.
-fn filter(head: &str, tail: &str) -> Vec<u32> {
+pub fn filter(head: &str, tail: &str) -> Vec<u32> {
     compile(&format!(
         "#version 450
         #extension GL_EXT_control_flow_attributes : require
