@@ -57,7 +57,7 @@ impl Workload {
 const IIR: Workload =
     Workload::new("iir", include_str!("glsl/iir.comp"), Some(512 / 64), 512 * 1024);
 
-pub const WORKLOADS: [Workload; 9] = [
+pub const WORKLOADS: [Workload; 12] = [
     Workload::new("nbody", include_str!("glsl/nbody.comp"), Some(1024 / 64), 1024 * 8),
     Workload::new("matmul", include_str!("glsl/matmul.comp"), Some(128 * 128 / 64), 2 * 128 * 128),
     IIR,
@@ -68,6 +68,9 @@ pub const WORKLOADS: [Workload; 9] = [
     Workload::new("lit", include_str!("glsl/lit.frag"), None, 4 + 4 * 8),
     Workload::new("convolve", include_str!("glsl/convolve.comp"), Some(4096 / 64), 4096 + 2 * 256),
     Workload::new("march", include_str!("glsl/march.frag"), None, 8),
+    Workload::new("noise", include_str!("glsl/noise.frag"), None, 4),
+    Workload::new("bounce", include_str!("glsl/bounce.comp"), Some(4096 / 64), 4096 * 4),
+    Workload::new("skin", include_str!("glsl/skin.comp"), Some(16384 / 64), 5 * 16 + 16384 * 12),
 ];
 
 enum Prepared {

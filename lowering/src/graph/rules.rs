@@ -132,6 +132,17 @@ const TABLE: &[Row] = &[
     rule("(ule d (umax a c))", "(ule d a)").when("(ult c d)"),
     rule("(and (xor a c) d)", "(and a d)").when("(eq (and c d) 0)"),
     rule("(and (or a c) d)", "(and a d)").when("(eq (and c d) 0)"),
+    rule("(slt (or a c) 0)", "(either (slt c 0) (slt a 0))"),
+    rule("(select (slt a 0) (umin a c) (umax a c))", "(smax a c)").when("(sle 0 c)"),
+    rule("(select (slt a 0) (umax a c) (umin a c))", "(smin a c)").when("(sle 0 c)"),
+    rule("(select (slt a 0) 0 a)", "(smax a 0)"),
+    rule("(select (slt a 0) a 0)", "(smin a 0)"),
+    rule("(eq (and (or a c) d) 0)", "false").when("(ne (and c d) 0)"),
+    rule("(ult (sar a 31) (xor a (sar a 31)))", "(slt 0 a)"),
+    rule("(ult (xor a (sar a 31)) (sar a 31))", "(slt a 0)"),
+    rule("(either (ult c a) (eq a 0))", "(ule c (sub a 1))"),
+    rule("(both (eq a 0) (ule (and a c) d))", "(eq a 0)"),
+    rule("(either (eq (and a c) 0) (eq a 0))", "(eq (and a c) 0)"),
 
     // WGSL rejects a constant shift that is out of range, even where its result is never used.
     each("shl shr sar", "(op a c)", "(op a (and c 31))").when("(ule 32 c)"),

@@ -18,7 +18,7 @@ use super::emit::{Around, Emitter};
 use super::values::{Outcome, parts};
 use super::writer::Kind;
 use crate::Error;
-use crate::graph::Term;
+use crate::graph::{self, Term};
 use crate::plan::Plan;
 use crate::templates::realize::Realized;
 use crate::templates::{Fpu, Path};
@@ -82,13 +82,26 @@ impl Rewriter<'_, '_> {
         let mut realize =
             |path| self.realizer.realize(region, &roots, method, path, &mut self.code);
         let attempt = path.map(&mut realize).filter(|fast| fast.holds != Term::FALSE);
-        let exact = match &attempt {
+        let mut exact = match &attempt {
             Some(fast) if fast.holds == Term::TRUE => fast.values.clone(),
             _ => realize(Path::Exact).values,
         };
-        let guard = attempt.filter(|fast| fast.values != exact);
+        let mut guard =
+            attempt.filter(|fast| fast.values != exact && fast.pays(&exact, &self.code));
 
-        if guard.is_some() {
+        // A truth value crosses a phi as a mask. Lavapipe would pack it into bytes and back.
+        let mut masks = Vec::new();
+        if let Some(Realized { values: fast, .. }) = &mut guard {
+            let is_truth = |root| region.node(root).is_some_and(|node| node.op.gives_truth());
+            masks.extend(
+                (0..roots.len()).filter(|&at| is_truth(roots[at]) && fast[at] != exact[at]),
+            );
+            for &index in &masks {
+                for truth in [&mut fast[index], &mut exact[index]] {
+                    let operands = [*truth, Term::Const(u32::MAX), Term::Const(0)];
+                    *truth = self.code.apply(graph::Op::Select, &operands);
+                }
+            }
             self.block.prepare_split(&mut self.writer);
         }
         self.block.sync(&mut self.writer, self.region.markers);
@@ -108,7 +121,6 @@ impl Rewriter<'_, '_> {
         let disputed: Vec<usize> =
             (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();
         let kind = |index: usize| match outcomes[index] {
-            _ if region.node(roots[index]).is_some_and(|node| node.op.gives_truth()) => Kind::Bool,
             Outcome::Held(held) => held.kind,
             Outcome::Constant(_) => Kind::Uint,
         };
@@ -149,6 +161,12 @@ impl Rewriter<'_, '_> {
                     .or_insert_with(|| self.writer.compute(Op::Phi, kinds[place], &incoming));
                 (merged_ids[place], outcomes[index]) = (phi.id, Outcome::Held(*phi));
             }
+        }
+        for index in masks {
+            let operands = [outcomes[index], Outcome::Constant(0)]
+                .map(|word| self.writer.outcome(word, Kind::Uint));
+            outcomes[index] =
+                Outcome::Held(self.writer.compute(Op::INotEqual, Kind::Bool, &operands));
         }
         outcomes
     }

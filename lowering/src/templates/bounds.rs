@@ -2,7 +2,7 @@
 
 use spirv::GlslStd450Op::*;
 use subnormal::F32;
-use subnormal::format::{FRACTION_BITS, MIN_NORMAL};
+use subnormal::format::{FRACTION_BITS, INFINITY, MIN_NORMAL};
 
 use super::Operation;
 use super::refined::OPERAND_FLOOR;
@@ -12,6 +12,10 @@ use crate::graph::{Node, Op};
 /// The exponent of the smallest normal number.
 pub(super) const NORMAL: i32 = -126;
 pub(super) const PLACES: i32 = FRACTION_BITS as i32;
+/// Whatever flushes is below 2 to this power, even if it would round up to a normal number.
+pub(super) const TINY: i32 = NORMAL + 1;
+/// A term this many binades below another is less than half the step to either neighbour of that one.
+pub(super) const ABSORBED: i32 = PLACES + 2;
 
 /// What is known of a value that is finite and not zero.
 #[derive(Clone, Copy)]
@@ -67,6 +71,11 @@ impl Bound {
         Self { floor, grain: self.grain.clamp(floor - PLACES, floor), ..self }
     }
 
+    /// Whether the value is never zero, and never below 2 to this power.
+    pub fn reaches(self, floor: i32) -> bool {
+        self.nonzero && self.floor >= floor
+    }
+
     fn either(self, other: Self) -> Self {
         Self {
             floor: self.floor.min(other.floor),
@@ -84,8 +93,9 @@ impl Bound {
         Self { positive: product.positive || node.args[0] == node.args[1], ..product }
     }
 
-    /// The sum of terms that have at most `bits` significant bits. Terms cancel only if both are
-    /// at least half the higher floor, and then both are multiples of that floor over `2^bits`.
+    /// The rounded sum of terms that have at most `bits` significant bits. Terms cancel only if both
+    /// are at least half the higher floor, and then both are multiples of that floor over `2^bits`.
+    /// A term that is never zero never leaves the other alone, so its own floor is enough.
     pub fn plus(self, other: Self, bits: i32) -> Self {
         let sum = Self {
             decays: self.decays && other.decays,
@@ -94,7 +104,13 @@ impl Bound {
             ..self.either(other)
         };
         let cancelled = self.floor.max(other.floor) - bits;
-        Self { floor: if sum.positive { sum.floor } else { sum.floor.min(cancelled) }, ..sum }
+        let sum =
+            Self { floor: if sum.positive { sum.floor } else { sum.floor.min(cancelled) }, ..sum };
+        [self, other].iter().filter(|term| term.nonzero).fold(sum, |sum, term| Self {
+            grain: sum.grain.max(term.floor - bits),
+            floor: sum.floor.max(term.floor - if sum.positive { 0 } else { bits }),
+            ..sum
+        })
     }
 }
 
@@ -106,7 +122,21 @@ pub(super) fn exact_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Bound {
     match operation {
         Operation::Neg => Bound { positive: false, ..a },
         Operation::Abs => Bound { positive: true, ..a },
-        Operation::Min | Operation::Max => a.either(b),
+        Operation::Min => a.either(b),
+        Operation::Max => {
+            // Only a constant is known to be no NaN, which would let the other operand through.
+            let mut constants = node.operands().iter().filter_map(|term| term.constant());
+            match constants.find(|&bits| bits < INFINITY) {
+                None => a.either(b),
+                Some(0) => Bound { positive: true, ..a.either(b) },
+                Some(least) => Bound {
+                    positive: true,
+                    nonzero: true,
+                    sparse: false,
+                    ..a.either(b).raised(Bound::constant(least).floor)
+                },
+            }
+        }
         Operation::Saturate => Bound { positive: true, ..a.either(Bound::INTEGRAL) },
         Operation::Sqrt => Bound { positive: true, ..Bound::above(a.floor.div_euclid(2)) },
         Operation::Sign | Operation::Integral(_) | Operation::FromInteger(..) => Bound::INTEGRAL,
@@ -151,5 +181,13 @@ pub(super) fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> 
     };
     let operands_normal =
         [a, b, c][..operation.arity()].iter().all(|operand| operand.floor >= NORMAL);
-    (operands_normal && result.floor.max(result.grain) >= NORMAL).then_some(result)
+    // Beside a large operand, a subnormal one does just what a zero would.
+    let has_large_operand = |floor| a.reaches(floor) || b.reaches(floor);
+    let ignores_subnormals = match operation {
+        Operation::Add | Operation::Sub => has_large_operand(TINY + ABSORBED),
+        Operation::Compare(_) => has_large_operand(NORMAL),
+        _ => false,
+    };
+    ((operands_normal || ignores_subnormals) && result.floor.max(result.grain) >= NORMAL)
+        .then_some(result)
 }

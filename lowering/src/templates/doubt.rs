@@ -4,15 +4,11 @@
 //! enough that it did no harm, and one test of that result replaces several of its operands.
 
 use super::Operation;
-use super::bounds::{Bound, NORMAL, PLACES};
+use super::bounds::{ABSORBED, Bound, NORMAL, PLACES, TINY};
 use crate::graph::{Node, Op};
 
-/// Whatever flushes is below 2 to this power, even if it would round up to a normal number.
-const TINY: i32 = NORMAL + 1;
 /// No wrong value is below 2 to this power. Sums of it cannot overflow.
 const NEVER: i32 = i32::MIN / 4;
-/// A term this many binades below another is less than half the step to either neighbour of that one.
-const ABSORBED: i32 = PLACES + 2;
 
 /// In which ways the native value may be wrong. It is right unless all that is stated here holds.
 #[derive(Clone, Copy)]
@@ -48,10 +44,8 @@ impl Known {
 
     /// Whether adding `other` to it leaves it as it is, wherever `other` is wrong.
     fn absorbs(self, other: Self) -> bool {
-        let is_far_below = |below: i32| below.max(TINY) + ABSORBED <= self.bound.floor;
-        self.doubt.is_none()
-            && self.bound.nonzero
-            && other.as_read().below.is_some_and(is_far_below)
+        let is_far_below = |below: i32| self.bound.reaches(below.max(TINY) + ABSORBED);
+        self.doubt.is_none() && other.as_read().below.is_some_and(is_far_below)
     }
 }
 
@@ -63,19 +57,15 @@ pub(super) fn deferred(node: &Node, [a, b, _]: [Known; 3], limit: i32) -> Option
         Op::Routine(operation @ (Operation::Add | Operation::Sub)) => {
             let positive = b.bound.positive && operation == Operation::Add;
             let sum = a.bound.plus(Bound { positive, ..b.bound }, PLACES + 1);
-            if let Some(larger) = [(a, b), (b, a)].iter().find(|(one, other)| one.absorbs(*other)) {
-                // A term that cancels it is a multiple of half its least last place.
-                let floor = larger.0.bound.floor - if sum.positive { 0 } else { PLACES + 1 };
-                let grain = floor - if sum.positive { PLACES } else { 0 };
-                return Some(Known::right(Bound { floor, grain, ..sum }));
+            if a.absorbs(b) || b.absorbs(a) {
+                return Some(Known::right(sum));
             }
             // A wrong term shows only beside one that is too small to absorb it.
             (sum, x.below.zip(y.below).map(|(x, y)| x.max(y).max(TINY) + ABSORBED + 1), false)
         }
         Op::Routine(Operation::Mul) => {
             let ceiling = |index: usize, factor: Known| {
-                let is_normal = factor.bound.nonzero && factor.bound.floor >= NORMAL;
-                (node.args[index].constant().is_some() && is_normal)
+                (node.args[index].constant().is_some() && factor.bound.reaches(NORMAL))
                     .then_some(factor.bound.floor + 1)
             };
             let ceilings = match (ceiling(0, a), ceiling(1, b)) {

@@ -64,6 +64,11 @@ impl Guard {
         Self::most_lenient(|floor| Analysis::new(region, floor, false).run(candidates))
     }
 
+    /// The plan that tests nothing. It takes the candidates that are safe for all inputs.
+    pub fn untested(region: &Region, candidates: &[bool]) -> Self {
+        Analysis::new(region, i32::MIN, false).run(candidates).0
+    }
+
     /// A screen for the same fast path, if it costs less than half as much. Data that fails it
     /// pays for both.
     pub fn screen(&self, region: &Region) -> Option<Tests> {

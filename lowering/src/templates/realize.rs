@@ -15,6 +15,9 @@ use crate::graph::{Graph, Node, Op, Term, live};
 const INLINE_BUDGET: usize = 2048;
 /// A routine this short is no longer than a call to it.
 const SHORT: usize = 6;
+/// The operations that a branch and its phis are taken to cost, and those of a called routine.
+const BRANCH: usize = 6;
+const CALL: usize = 32;
 
 /// A region's code by one path.
 pub(crate) struct Realized {
@@ -23,6 +26,24 @@ pub(crate) struct Realized {
     pub holds: Term,
     /// A cheaper condition under which they are right too.
     pub screen: Option<Term>,
+}
+
+impl Realized {
+    /// Whether it saves enough of the `exact` code to make up for its test and its branch.
+    pub fn pays(&self, exact: &[Term], code: &Graph) -> bool {
+        let cost = |roots: &[Term]| -> usize {
+            let nodes = code.nodes().iter().zip(live(code.nodes(), roots.iter().copied()));
+            let cost = |(node, live): (&Node, bool)| match node.op {
+                _ if !live => 0,
+                Op::Input(_) => 0,
+                Op::Routine(_) => CALL,
+                _ => 1,
+            };
+            nodes.map(cost).sum()
+        };
+        cost(&[&self.values[..], &[self.screen.unwrap_or(self.holds)]].concat()) + BRANCH
+            < cost(exact)
+    }
 }
 
 /// Expands regions into a graph of code, in which a remaining [`Op::Routine`] is a call.
@@ -77,8 +98,8 @@ impl Realizer {
             let value = match node.op {
                 _ if !live[index] => Term::FALSE,
                 Op::Routine(operation) if guard.fast[index] => {
-                    match self.template(operation, method, path).instantiate(code, node.operands())
-                    {
+                    let by = if path == Path::Quick { path } else { Path::Native };
+                    match self.template(operation, method, by).instantiate(code, node.operands()) {
                         // A constant operand, such as a zero, can rule a quick run out altogether.
                         (_, Term::FALSE) if path == Path::Quick => {
                             self.routine(operation, node, method, code)
@@ -109,7 +130,7 @@ impl Realizer {
         }
     }
 
-    /// Which operations take the path, and which values must be tested for that.
+    /// Which operations are quick or native on the path, and which values must be tested for that.
     fn plan(&mut self, region: &Region, method: Method, path: Path) -> Guard {
         use Operation::*;
         let can_take = |(node, &live): (&Node, &bool)| match (node.op, path) {
@@ -117,13 +138,17 @@ impl Realizer {
             (Op::Routine(operation), Path::Native) => {
                 live && self.template(operation, method, path).holds != Term::FALSE
             }
+            (Op::Routine(operation @ (Add | Sub | Mul | Fma | Compare(_))), Path::Exact) => {
+                (live && method.fpu == Fpu::Flushing)
+                    && self.template(operation, method, Path::Native).holds == Term::TRUE
+            }
             _ => false,
         };
         let fast: Vec<bool> = region.graph.nodes().iter().zip(region.live).map(can_take).collect();
-        if path == Path::Native {
-            Guard::derive(region, &fast)
-        } else {
-            Guard { tests: vec![None; fast.len()], fast }
+        match path {
+            Path::Native => Guard::derive(region, &fast),
+            Path::Exact if fast.contains(&true) => Guard::untested(region, &fast),
+            _ => Guard { tests: vec![None; fast.len()], fast },
         }
     }
 

@@ -1,9 +1,9 @@
-//! Guards and screens of random regions, against the host's arithmetic on a device that flushes.
+//! Random regions by each path, against the host's arithmetic on a device that flushes.
 
 use subnormal_conformance::cases::Rng;
 
 use super::realize::{Realized, Realizer};
-use super::{Fpu, Method, Operation, Path};
+use super::{Fpu, Method, Operation, Path, Relation};
 use crate::Inline;
 use crate::graph::rules::Dialect;
 use crate::graph::{Graph, Op, Term};
@@ -20,21 +20,27 @@ fn number(rng: &mut Rng) -> f32 {
     f32::from_bits((rng.bits(1) as u32) << 31 | field << 23 | fraction)
 }
 
-/// A region of sums and products, with its roots.
+/// A region of sums and products that may end in a comparison, with its roots.
 fn region(rng: &mut Rng) -> (Graph, Vec<Term>) {
     use Operation::*;
     let mut graph = Graph::new(Dialect::default());
     let mut terms: Vec<_> =
         (0..INPUTS as u32).map(|index| graph.apply(Op::Input(index), &[])).collect();
     for _ in 0..rng.between(1, 7) {
-        let operation = rng.pick(&[Add, Add, Add, Sub, Sub, Mul, Mul, Mul, Neg, Abs, Max]);
+        let operation = rng.pick(&[Add, Add, Add, Sub, Sub, Mul, Mul, Mul, Fma, Neg, Abs, Max]);
         let (constant, earlier, last) =
             (Term::Const(number(rng).to_bits()), rng.pick(&terms), terms[terms.len() - 1]);
-        let mut operands = [last, rng.pick(&[constant, earlier, earlier])];
-        operands.rotate_left(rng.below(2) as usize);
+        let mut operands = [last, rng.pick(&[constant, earlier, earlier]), rng.pick(&terms)];
+        operands[..operation.arity()].rotate_left(rng.below(operation.arity() as u32) as usize);
         terms.push(graph.apply(Op::Routine(operation), &operands[..operation.arity()]));
     }
-    let roots = [terms[terms.len() - 1], rng.pick(&terms)];
+    let mut roots = [terms[terms.len() - 1], rng.pick(&terms)];
+    if rng.one_in(4) {
+        let (constant, earlier) = (Term::Const(number(rng).to_bits()), rng.pick(&terms));
+        let operands = [roots[0], rng.pick(&[constant, earlier])];
+        let (_, relation) = rng.pick(&Relation::INSTRUCTIONS);
+        roots[0] = graph.apply(Op::Routine(Compare(relation)), &operands);
+    }
     (graph, roots[..1 + rng.below(2) as usize].to_vec())
 }
 
@@ -48,7 +54,7 @@ fn evaluate(graph: &Graph, inputs: [f32; INPUTS], flush: bool) -> impl Fn(Term) 
         let words = node.args.map(|term| read(&values, term));
         let lose =
             |x: f64| if flush && x != 0.0 && x.abs() < f32::MIN_POSITIVE.into() { 0.0 } else { x };
-        let [a, b, _] = words.map(|word| lose(f32::from_bits(word).into()));
+        let [a, b, c] = words.map(|word| lose(f32::from_bits(word).into()));
         // Binary64 has so many more bits that rounding to it first changes no sum or product.
         let float = |x: f64| (lose(x) as f32).to_bits();
         values.push(match node.op {
@@ -56,7 +62,13 @@ fn evaluate(graph: &Graph, inputs: [f32; INPUTS], flush: bool) -> impl Fn(Term) 
             Op::FAdd | Op::Routine(Operation::Add) => float(a + b),
             Op::FSub | Op::Routine(Operation::Sub) => float(a - b),
             Op::FMul | Op::Routine(Operation::Mul) => float(a * b),
-            Op::Routine(Operation::Neg) => float(-a),
+            Op::FFma | Op::Routine(Operation::Fma) => {
+                float((a as f32).mul_add(b as f32, c as f32).into())
+            }
+            Op::FCompare(relation) | Op::Routine(Operation::Compare(relation)) => {
+                relation.includes(a.partial_cmp(&b)).into()
+            }
+            Op::FNeg | Op::Routine(Operation::Neg) => float(-a),
             Op::Routine(Operation::Abs) => float(a.abs()),
             Op::Routine(Operation::Max) if a == b => words[0] & words[1],
             Op::Routine(Operation::Max) if a.is_nan() || b.is_nan() => {
@@ -70,24 +82,27 @@ fn evaluate(graph: &Graph, inputs: [f32; INPUTS], flush: bool) -> impl Fn(Term) 
 }
 
 #[test]
-fn a_guard_or_screen_passes_only_right_results() {
-    let method = Method { fpu: Fpu::Flushing, ..Method::default() };
+fn exact_code_is_right_and_a_guard_or_screen_passes_only_right_results() {
     let (mut rng, mut screened, mut wrong) = (Rng::new(1), 0, 0);
     for _ in 0..3000 {
         let (region, roots) = region(&mut rng);
+        let method = Method { fpu: Fpu::Flushing, fused: rng.one_in(2), ..Method::default() };
         let mut code = Graph::new(method.dialect);
-        let Realized { values, holds, screen } =
-            Realizer::new(Inline::Always).realize(&region, &roots, method, Path::Native, &mut code);
+        let [Realized { values, holds, screen }, exact] = [Path::Native, Path::Exact].map(|path| {
+            Realizer::new(Inline::Always).realize(&region, &roots, method, path, &mut code)
+        });
         for _ in 0..if screen.is_some() { 2000 } else { 200 } {
             let inputs = [(); INPUTS].map(|()| number(&mut rng));
             let (right, native) = (evaluate(&region, inputs, false), evaluate(&code, inputs, true));
-            let is_right = roots.iter().zip(&values).all(|(&root, &value)| {
-                let pair = [right(root), native(value)];
-                pair[0] == pair[1] || pair.iter().all(|&bits| f32::from_bits(bits).is_nan())
+            let [is_right, is_exact] = [&values, &exact.values].map(|values| {
+                roots.iter().zip(values).all(|(&root, &value)| {
+                    let pair = [right(root), native(value)];
+                    pair[0] == pair[1] || pair.iter().all(|&bits| f32::from_bits(bits).is_nan())
+                })
             });
             let passes_screen = screen.is_some_and(|screen| native(screen) != 0);
             assert!(
-                is_right || !(passes_screen || native(holds) != 0),
+                is_exact && (is_right || !(passes_screen || native(holds) != 0)),
                 "{inputs:?} in {:?}",
                 region.nodes()
             );

@@ -53,6 +53,26 @@ fn matrix_products() {
 }
 
 #[test]
+fn constant_operands_at_the_bounds_of_flushing() {
+    // Comparisons need no care from the least normal number up, and sums from 2^-100 up.
+    let constants = [0.0, 1e-42, -f32::MIN_POSITIVE, 2f32.powi(-103), -(2f32.powi(-100)), 1.0];
+    let statements = |k: f32| {
+        format!(
+            "{{ const float k = {:e}; float x = X(0); put(vec4(x < k, x <= k, x > k, x >= k));
+            put(vec4(x == k, x != k, min(x, k), max(x, k))); put(k - x); put(max(x, k) * 0.75); }}",
+            f64::from(k)
+        )
+    };
+    check::<1>(&constants.map(statements).concat(), |[x]| {
+        let results = |k: f32| {
+            let relations = [x < k, x <= k, x > k, x >= k, x == k, x != k].map(f32::from);
+            [&relations[..], &[min(x, k), max(x, k), k - x, max(x, k) * 0.75]].concat()
+        };
+        constants.map(results).concat()
+    });
+}
+
+#[test]
 fn interpolation_and_clamping() {
     let body = "put(mix(V2(0), V2(2), X(4))); put(step(V2(0), V2(2))); put(clamp(X(0), 0.0, 1.0));
         float low = min(X(0), X(1)), high = max(X(0), X(1)); put(clamp(X(2), low, high));

@@ -6,7 +6,7 @@ use subnormal_conformance::testing::{
 };
 use subnormal_lowering::{Options, Strategy, lower};
 
-use crate::support::{PRELUDE, assert_repaired, count, guarded, lowered, run};
+use crate::support::{PRELUDE, assert_repaired, count, guarded, lowered, run, shader};
 
 /// Assembly for a shader whose `body` makes `%result` from the inputs `%a`, `%b` and `%c`.
 /// The body starts within the block `%start`.
@@ -85,6 +85,14 @@ fn a_large_constant_term_needs_no_guard() {
     let body = "%scaled = OpFMul %float %a %half\n%result = OpFAdd %float %scaled %one";
     let module = assemble(&assembly(constants, body), "vulkan1.1");
     assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 0);
+}
+
+#[test]
+fn a_comparison_with_a_constant_needs_no_guard() {
+    for bound in ["0.0", "0.5"] {
+        let module = compile(&shader(1, &format!("put(float(X(0) < {bound}));")));
+        assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 0);
+    }
 }
 
 #[test]
