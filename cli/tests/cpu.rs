@@ -167,6 +167,18 @@ fn sweep_shards_merge_into_one_verdict() {
 }
 
 #[test]
+fn a_stored_sweep_of_format_1_resumes_and_merges() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("1"), include_str!("stored/sweep-1.json")).unwrap();
+    for shard in 1..=2 {
+        assert_eq!(run_in(&folder, &format!("sweep f16_to_f32 --shard {shard}/2 -o {shard}")).0, 0);
+    }
+    fs::write(folder.path().join("1"), include_str!("stored/sweep-1.json")).unwrap();
+    let (status, report, _) = run_in(&folder, "sweep --merge 1 2");
+    assert_eq!((status, report.lines().last()), (0, Some("131,072 cases, 0 wrong (all shards)")));
+}
+
+#[test]
 fn prove_counts_only_what_the_solver_finished() {
     let (status, out, _) = run("prove f32_lt --subject integer", "");
     assert_eq!((status, out.lines().last()), (0, Some("2 proved, 0 wrong, 0 undecided")), "{out}");
