@@ -18,7 +18,7 @@ pub fn filter(head: &str, tail: &str) -> Vec<u32> {
             int n = int(gl_GlobalInvocationID.x), i;
             float x = inputs[4 * n], y = inputs[4 * n + 1];
             {head} {{
-                float next = x * inputs[4 * n + (i + 8) % 4] + y;
+                precise float next = x * inputs[4 * n + (i + 8) % 4] + y;
                 y = x;
                 x = next;
                 {tail}
