@@ -170,12 +170,10 @@ fn sweep_shards_merge_into_one_verdict() {
 fn a_stored_sweep_of_format_1_resumes_and_merges() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("1"), include_str!("stored/sweep-1.json")).unwrap();
-    for shard in 1..=2 {
-        assert_eq!(run_in(&folder, &format!("sweep f16_to_f32 --shard {shard}/2 -o {shard}")).0, 0);
-    }
-    fs::write(folder.path().join("1"), include_str!("stored/sweep-1.json")).unwrap();
+    assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 2/2 -o 2").0, 0);
     let (status, report, _) = run_in(&folder, "sweep --merge 1 2");
     assert_eq!((status, report.lines().last()), (0, Some("131,072 cases, 0 wrong (all shards)")));
+    assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 1/2 -o 1").0, 0);
 }
 
 #[test]

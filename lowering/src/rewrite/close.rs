@@ -86,17 +86,17 @@ impl Rewriter<'_, '_> {
             Some(fast) if fast.holds == Term::TRUE => fast.values.clone(),
             _ => realize(Path::Exact).values,
         };
+        let differs =
+            |index: usize| attempt.as_ref().is_some_and(|fast| fast.values[index] != exact[index]);
+        let disputed: Vec<usize> = (0..roots.len()).filter(|&index| differs(index)).collect();
         let mut guard =
-            attempt.filter(|fast| fast.values != exact && fast.pays(&exact, &self.code));
+            attempt.filter(|fast| !disputed.is_empty() && fast.pays(&exact, &self.code));
 
         // A truth value crosses a phi as a mask. Lavapipe would pack it into bytes and back.
-        let mut masks = Vec::new();
+        let is_truth = |root| region.node(root).is_some_and(|node| node.op.gives_truth());
+        let masks = || disputed.iter().copied().filter(|&index| is_truth(roots[index]));
         if let Some(Realized { values: fast, .. }) = &mut guard {
-            let is_truth = |root| region.node(root).is_some_and(|node| node.op.gives_truth());
-            masks.extend(
-                (0..roots.len()).filter(|&at| is_truth(roots[at]) && fast[at] != exact[at]),
-            );
-            for &index in &masks {
+            for index in masks() {
                 for truth in [&mut fast[index], &mut exact[index]] {
                     let operands = [*truth, Term::Const(u32::MAX), Term::Const(0)];
                     *truth = self.code.apply(graph::Op::Select, &operands);
@@ -118,8 +118,6 @@ impl Rewriter<'_, '_> {
             fast_path == Some(Path::Quick),
         );
         let mut outcomes: Vec<Outcome> = fast.iter().map(|&term| emitter.outcome(term)).collect();
-        let disputed: Vec<usize> =
-            (0..roots.len()).filter(|&index| fast[index] != exact[index]).collect();
         let kind = |index: usize| match outcomes[index] {
             Outcome::Held(held) => held.kind,
             Outcome::Constant(_) => Kind::Uint,
@@ -162,7 +160,7 @@ impl Rewriter<'_, '_> {
                 (merged_ids[place], outcomes[index]) = (phi.id, Outcome::Held(*phi));
             }
         }
-        for index in masks {
+        for index in masks() {
             let operands = [outcomes[index], Outcome::Constant(0)]
                 .map(|word| self.writer.outcome(word, Kind::Uint));
             outcomes[index] =
