@@ -209,9 +209,7 @@ impl Results {
     }
 
     pub(super) fn check_same_sweep(&self, other: &Self) -> Result<(), Error> {
-        if self.release != other.release {
-            Err(Error::Different("another release of subnormal"))
-        } else if self.shard.count != other.shard.count {
+        if self.shard.count != other.shard.count {
             Err(Error::Different("another number of shards"))
         } else if !self.jobs.iter().map(|job| &job.key).eq(other.jobs.iter().map(|job| &job.key)) {
             Err(Error::Different("other operations, options or subjects"))
