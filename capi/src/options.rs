@@ -146,7 +146,7 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
         accuracy: pick(given.accuracy, &[Accuracy::Exact, Accuracy::Vulkan])?,
         inline: pick(given.inlining, &[Inline::Auto, Inline::Always, Inline::Never])?,
         allow_native: flags & SUBNORMAL_ALLOW_NATIVE != 0,
-        pack_half: round(given.pack_half)?.unwrap_or_default(),
+        pack_half: round(given.pack_half)?,
     })
 }
 
@@ -213,7 +213,7 @@ mod tests {
             accuracy: Accuracy::Vulkan,
             inline: Inline::Never,
             allow_native: true,
-            pack_half: Round::Zero,
+            pack_half: Some(Round::Zero),
         };
         // SAFETY: the structure is whole.
         assert_eq!(unsafe { read(&given) }, Ok(expected));

@@ -60,9 +60,9 @@ pub struct Args {
     /// Whether routines are inlined or called
     #[arg(long, default_value = "auto", value_parser = one_of::<Inline>(&["auto", "always", "never"]))]
     inline: Inline,
-    /// How PackHalf2x16 rounds
-    #[arg(long, default_value = "nearest", value_parser = one_of::<Round>(ROUNDINGS))]
-    pack_half: Round,
+    /// How PackHalf2x16 rounds [default: nearest, or the device's way at vulkan accuracy]
+    #[arg(long, value_parser = one_of::<Round>(ROUNDINGS))]
+    pack_half: Option<Round>,
     /// Keep the f32 operations that cannot be lowered, instead of refusing the module
     #[arg(long)]
     allow_native: bool,

@@ -20,7 +20,9 @@ mod clone;
 mod error;
 mod expand;
 pub mod graph;
+mod modes;
 mod module;
+mod must_flush;
 mod options;
 mod plan;
 mod report;
@@ -32,12 +34,13 @@ mod unroll;
 
 pub use error::Error;
 pub use module::words_from_bytes;
+pub use must_flush::{Flushes, MustFlush};
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
 pub use target::{FloatControls, Independence, Target};
 
+use modes::Request;
 use module::{Function, Module, Preamble};
-use plan::Request;
 use specialized::Derived;
 use templates::Path;
 

@@ -25,8 +25,9 @@ pub struct Options {
     pub inline: Inline,
     /// Leaves f32 operations that cannot be lowered as they are, instead of refusing the module.
     pub allow_native: bool,
-    /// How `PackHalf2x16` rounds. No execution mode controls it.
-    pub pack_half: Round,
+    /// How `PackHalf2x16` rounds. No execution mode controls it. Without a choice it rounds to
+    /// nearest, or at [`Accuracy::Vulkan`] as the device does.
+    pub pack_half: Option<Round>,
 }
 
 /// What happens to subnormal operands and results.

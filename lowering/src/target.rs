@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Flushes;
+
 /// What a device both reports and was measured to do with 32-bit floats.
 ///
 /// The default promises nothing, and every `false` is safe.
@@ -10,8 +12,14 @@ use serde::{Deserialize, Serialize};
 pub struct Target {
     /// The `DenormPreserve` execution mode works.
     pub denorm_preserve: bool,
-    /// The `DenormFlushToZero` execution mode works.
+    /// The `DenormFlushToZero` execution mode works, and gives the bits of x86's FTZ and DAZ.
     pub denorm_flush: bool,
+    /// That mode does what Vulkan demands, if not with those bits. This is enough for
+    /// [`Accuracy::Vulkan`](crate::Accuracy::Vulkan), and `denorm_flush` implies it.
+    pub denorm_flush_legal: bool,
+    /// The instructions that give no subnormal result even with no denorm mode declared, as long
+    /// as the driver's compiler does not know their operands.
+    pub flushes: Flushes,
     /// The `RoundingModeRTE` execution mode works.
     pub round_nearest: bool,
     /// The `RoundingModeRTZ` execution mode works.
@@ -89,6 +97,7 @@ impl Target {
         Self {
             denorm_preserve: controls.denorm_preserve,
             denorm_flush: controls.denorm_flush,
+            denorm_flush_legal: controls.denorm_flush,
             round_nearest: controls.round_nearest,
             round_zero: controls.round_zero,
             signed_zero_inf_nan: controls.signed_zero_inf_nan,

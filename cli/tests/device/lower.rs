@@ -81,7 +81,7 @@ fn each_flag_reaches_the_pass() {
         ("--strategy guarded", Options { strategy: Some(Strategy::Guarded), ..default() }),
         ("--accuracy vulkan", Options { accuracy: Accuracy::Vulkan, ..default() }),
         ("--inline never", Options { inline: Inline::Never, ..default() }),
-        ("--pack-half zero", Options { pack_half: Round::Zero, ..default() }),
+        ("--pack-half zero", Options { pack_half: Some(Round::Zero), ..default() }),
     ];
     let mut seen = Vec::new();
     for (flags, options) in settings {

@@ -176,7 +176,8 @@ impl Instruction {
     ) -> Result<Subject, subnormal_lowering::Error> {
         let rules =
             Rules { denorm: Some(mode.denorm), round: Some(mode.round), signed_zero_inf_nan: true };
-        let options = Options { strategy, target, pack_half: mode.round, ..Options::default() };
+        let options =
+            Options { strategy, target, pack_half: Some(mode.round), ..Options::default() };
         let module = lower(&self.kernel(&self.declarations(rules)), &options)?.words;
         Ok(Subject { module, rules, is_native: false })
     }

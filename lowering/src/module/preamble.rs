@@ -105,6 +105,12 @@ impl<'m> Preamble<'m> {
         self.modes.binary_search(&FloatMode { function, mode, width }).is_ok()
     }
 
+    /// The offset of the `OpEntryPoint` that names a function.
+    pub fn offset_of(&self, function: u32) -> usize {
+        let mut entries = self.entry_points.iter();
+        entries.find(|entry| entry.words[2] == function).map_or(self.end, |entry| entry.offset)
+    }
+
     /// Whether the module is for OpenCL and not for a graphics API.
     pub fn is_kernel(&self) -> bool {
         self.has(Capability::Kernel)

@@ -22,13 +22,15 @@ impl Rewriter<'_, '_> {
         let decided: FxHashMap<u32, &Decision> =
             decisions.iter().map(|decision| (decision.function, decision)).collect();
         let goes = |mode: FloatMode| {
-            decided.get(&mode.function).is_some_and(|decision| decision.removes(mode))
+            decided.get(&mode.function).is_some_and(|decision| decision.declarations.removes(mode))
         };
         let mut added: Vec<FloatMode> = decisions
             .iter()
-            .filter(|_| self.has_replaced)
+            .filter(|decision| {
+                self.has_replaced || (decision.leaves_arithmetic() && !self.ledger.is_empty())
+            })
             .flat_map(|decision| {
-                decision.relied_on.iter().map(|&mode| FloatMode {
+                decision.declarations.added.iter().map(|&mode| FloatMode {
                     function: decision.function,
                     mode,
                     width: 32,
@@ -37,7 +39,10 @@ impl Rewriter<'_, '_> {
             .collect();
         added.sort_unstable();
         added.dedup();
-        if !self.has_replaced && !module.preamble.modes.iter().any(|&mode| goes(mode)) {
+        if !self.has_replaced
+            && added.is_empty()
+            && !module.preamble.modes.iter().any(|&mode| goes(mode))
+        {
             return None;
         }
         let kept = module.preamble.modes.iter().filter(|&&mode| !goes(mode));

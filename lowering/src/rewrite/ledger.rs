@@ -85,6 +85,10 @@ impl Ledger {
         locations.extend(location(module, markers));
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     pub fn tallies(&self, module: &Module) -> Vec<Tally> {
         let tallies = self.entries.iter().map(|(&(treatment, name), (count, locations))| {
             let lines = locations.iter().filter_map(|&location| source_line(module, location));

@@ -1,6 +1,6 @@
 //! Every kind of options, picked by the bits of a word. The fuzz target shares this file.
 
-use subnormal_lowering::{Accuracy, Denorm, Inline, Options, Round, Strategy, Target};
+use subnormal_lowering::{Accuracy, Denorm, Flushes, Inline, Options, Round, Strategy, Target};
 
 /// The options that a word stands for. Any word will do.
 pub fn any_options(word: u32) -> Options {
@@ -18,6 +18,8 @@ pub fn any_options(word: u32) -> Options {
         skips_untaken_branches: flag(24),
         wide_multiply: flag(25),
         avoid_find_msb: flag(26),
+        denorm_flush_legal: flag(27),
+        flushes: if flag(28) { Flushes::ALL } else { Flushes::NONE },
     };
     Options {
         denorm: [None, None, Some(Denorm::Preserve), Some(Denorm::Flush)][choice(0)],
@@ -26,7 +28,7 @@ pub fn any_options(word: u32) -> Options {
             [choice(4)],
         inline: [Inline::Auto, Inline::Always, Inline::Never, Inline::Never][choice(6)],
         accuracy: if flag(8) { Accuracy::Vulkan } else { Accuracy::Exact },
-        pack_half: if flag(9) { Round::Zero } else { Round::Nearest },
+        pack_half: flag(9).then_some(Round::Zero),
         declared_only: flag(10) && flag(11),
         allow_native: flag(12),
         target: flag(13).then_some(target),

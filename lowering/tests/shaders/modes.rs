@@ -197,7 +197,7 @@ fn options_override_the_modules_modes() {
 fn halves_round_toward_zero_by_mode_and_by_option() {
     let body = "put(float(float16_t(X(0)))); put(unpackHalf2x16(packHalf2x16(V2(0))).y);";
     let text = declaring(&disassemble(&compile(&shader(2, body))), &["RoundingModeRTZ 16"]);
-    let options = Options { pack_half: Round::Zero, ..Options::default() };
+    let options = Options { pack_half: Some(Round::Zero), ..Options::default() };
     let output = disassemble(&lowered(&assemble(&text, "vulkan1.1"), &options));
     // The mode is another width's and stays, but the test devices lack it.
     assert!(output.contains("RoundingModeRTZ 16"));

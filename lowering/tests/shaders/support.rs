@@ -3,12 +3,14 @@
 use spirv::{Capability, Op, SelectionControl};
 use subnormal_conformance::cases::Rng;
 use subnormal_conformance::testing::{TestDevice, flushing_devices, not_covered, tool, validate};
-use subnormal_lowering::{Options, Strategy, Target, lower};
+use subnormal_lowering::{Flushes, Options, Strategy, Target, lower};
 
 /// A device that is good for every strategy.
 pub const GOOD_TARGET: Target = Target {
     denorm_preserve: false,
     denorm_flush: false,
+    denorm_flush_legal: false,
+    flushes: Flushes::NONE,
     round_nearest: true,
     round_zero: false,
     signed_zero_inf_nan: true,
