@@ -50,7 +50,8 @@ impl Bound {
         }
     }
 
-    pub fn constant(bits: u32) -> Self {
+    /// Under `flush` a subnormal is read as zero, so it does not count as nonzero.
+    pub fn constant(bits: u32, flush: bool) -> Self {
         let value = F32::from_bits(bits);
         if value == F32::ZERO || !value.is_finite() {
             return Self { sparse: true, ..Self::VACUOUS };
@@ -60,7 +61,7 @@ impl Bound {
         Self {
             grain: floor - PLACES + zeros,
             positive: value.is_sign_positive(),
-            nonzero: true,
+            nonzero: !flush || floor >= NORMAL,
             ..Self::above(floor)
         }
     }
@@ -115,7 +116,7 @@ impl Bound {
 }
 
 /// The bound of a result that is computed exactly on the fast path too.
-pub(super) fn exact_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Bound {
+pub(super) fn exact_bound(node: &Node, [a, b, c]: [Bound; 3], flush: bool) -> Bound {
     let Op::Routine(operation) = node.op else {
         return if node.op == Op::Select { b.either(c) } else { Bound::UNKNOWN };
     };
@@ -128,12 +129,14 @@ pub(super) fn exact_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Bound {
             let mut constants = node.operands().iter().filter_map(|term| term.constant());
             match constants.find(|&bits| bits < INFINITY) {
                 None => a.either(b),
-                Some(0) => Bound { positive: true, ..a.either(b) },
+                Some(least) if !Bound::constant(least, flush).nonzero => {
+                    Bound { positive: true, ..a.either(b) }
+                }
                 Some(least) => Bound {
                     positive: true,
                     nonzero: true,
                     sparse: false,
-                    ..a.either(b).raised(Bound::constant(least).floor)
+                    ..a.either(b).raised(Bound::constant(least, flush).floor)
                 },
             }
         }

@@ -47,6 +47,7 @@ pub(super) struct Region<'r> {
     pub graph: &'r Graph,
     pub roots: &'r [Term],
     pub live: &'r [bool],
+    pub flush: bool,
 }
 
 impl Guard {
@@ -124,8 +125,13 @@ impl<'r> Analysis<'r> {
         for (index, node) in self.region.graph.nodes().iter().enumerate() {
             let native = self.native(index, node, candidates[index]);
             fast[index] = native.is_some();
-            let exact =
-                || Known::right(exact_bound(node, self.operands(node).map(|known| known.bound)));
+            let exact = || {
+                Known::right(exact_bound(
+                    node,
+                    self.operands(node).map(|known| known.bound),
+                    self.region.flush,
+                ))
+            };
             let Known { bound, doubt } = native.unwrap_or_else(exact);
             self.known.push(Known { bound: bound.raised(bound.floor), doubt });
             // One test here is fewer than one for each user, and an early one helps all of them.
@@ -148,7 +154,7 @@ impl<'r> Analysis<'r> {
     }
 
     fn needs(&self) -> Vec<Need> {
-        let Region { graph, roots, live } = self.region;
+        let Region { graph, roots, live, .. } = self.region;
         let mut needs = vec![Need::default(); live.len()];
         let live_nodes = graph.nodes().iter().zip(*live).filter(|&(_, &live)| live);
         for index in
@@ -174,7 +180,7 @@ impl<'r> Analysis<'r> {
 
     fn operands(&self, node: &Node) -> [Known; 3] {
         let of = |term| match term {
-            Term::Const(bits) => Known::right(Bound::constant(bits)),
+            Term::Const(bits) => Known::right(Bound::constant(bits, self.region.flush)),
             Term::Node(index) => self.known[index as usize],
         };
         node.args.map(|term| {

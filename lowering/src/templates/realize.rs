@@ -86,7 +86,7 @@ impl Realizer {
         code: &mut Graph,
     ) -> Realized {
         let live = live(region.nodes(), roots.iter().copied());
-        let uses = Region { graph: region, roots, live: &live };
+        let uses = Region { graph: region, roots, live: &live, flush: method.flush };
         let guard = self.plan(&uses, method, path);
         // Where subnormals must flush, a device that keeps one can make a wrong result large.
         let screen = (path == Path::Native && !method.flush).then(|| guard.screen(&uses)).flatten();

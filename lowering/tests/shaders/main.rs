@@ -5,6 +5,7 @@ mod composites;
 mod damage;
 mod flow;
 mod generator;
+mod guards;
 mod inexact;
 mod kernels;
 mod loops;
