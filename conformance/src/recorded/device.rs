@@ -5,10 +5,9 @@
 
 use std::cmp::Ordering;
 
-use rspirv::spirv::GlslStd450Op;
 use subnormal::format::{MAGNITUDE, MIN_NORMAL, NAN, SIGN};
 use subnormal_lowering::graph::{Op, Term};
-use subnormal_lowering::templates::Template;
+use subnormal_lowering::templates::{Function, Template};
 
 /// The cases that go through each instruction together. A template's values then fit the cache.
 const LANES: usize = 128;
@@ -227,7 +226,7 @@ fn execute(op: Op, operands: [&Lanes; 3], hashes: &Lanes, salt: u32, results: &m
             d.write_rounded(f64::from(x) * f64::from(y) + f64::from(z), x.mul_add(y, z))
         }),
         Op::FDiv => lanes!(|a, b, _, d| d.write_estimate(d.read(0, a) / d.read(1, b))),
-        Op::Function(GlslStd450Op::InverseSqrt) => {
+        Op::Function(Function::InverseSqrt) => {
             lanes!(|a, _, _, d| d.write_estimate(f64::from(d.read(0, a)).sqrt().recip() as f32));
         }
         Op::FCompare(relation) => {

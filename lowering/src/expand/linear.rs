@@ -2,11 +2,10 @@
 //!
 //! Each gives `None` if its operands do not fit together.
 
-use spirv::GlslStd450Op;
 use subnormal::format::{INFINITY, ONE};
 
 use super::{Operand, Real, Site, Words};
-use crate::templates::Operation;
+use crate::templates::{Function, Operation};
 
 fn dot<'g>(x: impl IntoIterator<Item = Real<'g>>, y: &[Real<'g>]) -> Option<Real<'g>> {
     x.into_iter().zip(y).map(|(x, &y)| x * y).reduce(|sum, term| sum + term)
@@ -71,7 +70,7 @@ pub(super) fn distance<'g>(site: &Site<'g>) -> Words<'g> {
 pub(super) fn normalize<'g>(site: &Site<'g>) -> Words<'g> {
     let [x] = site.operands()?;
     if x.words.len() > 1 && x.words[0].is_lax() {
-        let scale = dot_of(x, x)?.rough(GlslStd450Op::InverseSqrt, &[]);
+        let scale = dot_of(x, x)?.approximate(Function::InverseSqrt, &[]);
         return Some(x.words.iter().map(|&x| x * scale).collect());
     }
     let length = norm(&x.words)?;

@@ -122,7 +122,7 @@ impl Entry {
     pub fn expand<'g>(self, site: &Site<'g>) -> Words<'g> {
         match self {
             Self::Direct(operation) => site.each(operation.arity(), |x| match operation {
-                Operation::Rough(function) => x[0].rough(function, &x[1..]),
+                Operation::Approximate(function) => x[0].approximate(function, &x[1..]),
                 _ => x[0].apply(operation, &x[1..]),
             }),
             Self::Unary(formula) => site.each(1, |x| formula(x[0])),

@@ -3,14 +3,13 @@
 use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use spirv::GlslStd450Op;
 use subnormal::Rounding;
 use subnormal::format::{FRACTION, ONE, power_of_two};
 use subnormal::machine::{Cond, Word};
 
 use crate::graph::{Bits, Op, Recorder, Term, Truth, Value};
 use crate::plan::Plan;
-use crate::templates::{Operation, Path, Relation};
+use crate::templates::{Function, Operation, Path, Relation};
 use crate::{Accuracy, Treatment};
 
 /// The expansion of one instruction, as it is being recorded.
@@ -76,8 +75,8 @@ impl<'g> Real<'g> {
         Self { term, ..self }
     }
 
-    pub fn rough(self, function: GlslStd450Op, rest: &[Self]) -> Self {
-        self.inexact().apply(Operation::Rough(function), rest)
+    pub fn approximate(self, function: Function, rest: &[Self]) -> Self {
+        self.inexact().apply(Operation::Approximate(function), rest)
     }
 
     pub fn relates(self, relation: Relation, other: Self) -> Truth<'g> {
@@ -118,7 +117,7 @@ impl<'g> Real<'g> {
 
     pub fn sqrt(self) -> Self {
         if self.is_lax() {
-            self.rough(GlslStd450Op::Sqrt, &[])
+            self.approximate(Function::Sqrt, &[])
         } else {
             self.apply(Operation::Sqrt, &[])
         }
@@ -162,7 +161,7 @@ impl Div for Real<'_> {
             Some(bits) => self.apply(Operation::Mul, &[self.with(2 * ONE - bits)]),
             // Without a guard, a safe native division needs the exact one beside it.
             None if self.is_lax() && self.formula.plan.fast_path == Some(Path::Native) => {
-                self.inexact().apply(Operation::RoughDiv, &[divisor])
+                self.inexact().apply(Operation::ApproximateDiv, &[divisor])
             }
             None => self.apply(Operation::Div, &[divisor]),
         }

@@ -12,7 +12,7 @@ use subnormal::format::INFINITY;
 use super::Entry::{self, *};
 use super::{across, convert, linear, scalar};
 use crate::module::Set;
-use crate::templates::{Operation, Relation};
+use crate::templates::{Function, Operation, Relation};
 
 const UNKNOWN_FUNCTION: &str = "no routine keeps its subnormals";
 
@@ -134,7 +134,9 @@ fn glsl(function: Glsl) -> Option<Entry> {
         }),
 
         Exp | Exp2 | Log | Log2 | Pow | InverseSqrt | Sin | Cos | Tan | Asin | Acos | Atan
-        | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => Direct(Operation::Rough(function)),
+        | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
+            Direct(Operation::Approximate(Function::of(function)?))
+        }
 
         Length => Whole(linear::length),
         Distance => Whole(linear::distance),
@@ -195,7 +197,9 @@ fn opencl(function: Cl) -> Option<Entry> {
         Cl::distance => Whole(linear::opencl_distance),
         Cl::normalize | Cl::fast_normalize => Whole(linear::opencl_normalize),
         Cl::fract => Split(scalar::opencl_fract),
-        Cl::sincos => Split(|x| [Glsl::Sin, Glsl::Cos].map(|function| x.rough(function, &[]))),
+        Cl::sincos => {
+            Split(|x| [Function::Sin, Function::Cos].map(|function| x.approximate(function, &[])))
+        }
         Cl::vloadn
         | Cl::vstoren
         | Cl::shuffle

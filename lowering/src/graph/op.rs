@@ -1,10 +1,9 @@
 //! The operations of a graph, and what each one computes.
 
-use spirv::GlslStd450Op;
 use subnormal::machine::Machine;
 use subnormal::{Env, F32};
 
-use crate::templates::{Operation, Relation};
+use crate::templates::{Function, Operation, Relation};
 
 /// What a node does. Values are 32-bit words or truth values, and a float is its bit pattern.
 ///
@@ -87,7 +86,7 @@ pub enum Op {
     /// The device's float division, which need not be correctly rounded.
     FDiv,
     /// The device's own version of a function.
-    Function(GlslStd450Op),
+    Function(Function),
     /// A derivative or subgroup instruction, which reads its operand from other invocations.
     Across(spirv::Op),
     /// An exact operation that is not expanded into its template.
@@ -99,9 +98,9 @@ impl Op {
     pub fn arity(self) -> usize {
         match self {
             Self::Input(_) => 0,
-            Self::Function(GlslStd450Op::Pow | GlslStd450Op::Atan2) => 2,
+            Self::Function(function) => function.arity(),
             Self::Clz | Self::Msb | Self::Signum | Self::Not => 1,
-            Self::FNeg | Self::SToF | Self::UToF | Self::Function(_) | Self::Across(_) => 1,
+            Self::FNeg | Self::SToF | Self::UToF | Self::Across(_) => 1,
             Self::Select | Self::FFma => 3,
             Self::Routine(operation) => operation.arity(),
             _ => 2,

@@ -20,7 +20,7 @@ use super::writer::Kind;
 use crate::Error;
 use crate::graph::{self, Term};
 use crate::plan::Plan;
-use crate::templates::realize::Realized;
+use crate::templates::region::RegionCode;
 use crate::templates::{Fpu, Path};
 
 impl Rewriter<'_, '_> {
@@ -78,13 +78,13 @@ impl Rewriter<'_, '_> {
             self.region.outputs.iter().flat_map(|output| output.words.iter().copied()).collect();
         let (region, method) = (&*self.region.graph.borrow(), plan.method);
         self.code.clear();
-        let path = fast_path.filter(|&path| self.realizer.takes(path));
-        let mut realize =
-            |path| self.realizer.realize(region, &roots, method, path, &mut self.code);
-        let attempt = path.map(&mut realize).filter(|fast| fast.holds != Term::FALSE);
+        let path = fast_path.filter(|&path| self.compiler.takes(path));
+        let mut compile =
+            |path| self.compiler.compile(region, &roots, method, path, &mut self.code);
+        let attempt = path.map(&mut compile).filter(|fast| fast.holds != Term::FALSE);
         let mut exact = match &attempt {
             Some(fast) if fast.holds == Term::TRUE => fast.values.clone(),
-            _ => realize(Path::Exact).values,
+            _ => compile(Path::Exact).values,
         };
         let differs =
             |index: usize| attempt.as_ref().is_some_and(|fast| fast.values[index] != exact[index]);
@@ -95,7 +95,7 @@ impl Rewriter<'_, '_> {
         // A truth value crosses a phi as a mask. Lavapipe would pack it into bytes and back.
         let is_truth = |root| region.node(root).is_some_and(|node| node.op.gives_truth());
         let masks = || disputed.iter().copied().filter(|&index| is_truth(roots[index]));
-        if let Some(Realized { values: fast, .. }) = &mut guard {
+        if let Some(RegionCode { values: fast, .. }) = &mut guard {
             for index in masks() {
                 for truth in [&mut fast[index], &mut exact[index]] {
                     let operands = [*truth, Term::Const(u32::MAX), Term::Const(0)];
@@ -107,7 +107,7 @@ impl Rewriter<'_, '_> {
         self.block.sync(&mut self.writer, self.region.markers);
         let mut emitter =
             Emitter::new(&mut self.writer, self.code.nodes(), &self.region.leaves, method, around);
-        let Some(Realized { values: fast, holds, screen }) = guard else {
+        let Some(RegionCode { values: fast, holds, screen }) = guard else {
             emitter.emit(exact.iter().copied(), method.fpu != Fpu::Exact);
             return exact.into_iter().map(|term| emitter.outcome(term)).collect();
         };

@@ -176,6 +176,7 @@ impl<'a> Emitter<'a> {
                 self.writer.compute(op, Kind::Float, &[operand])
             }
             Op::Function(function) => {
+                let function = function.instruction();
                 let names = OPENCL_NAMES.iter().find(|(known, _)| *known == function);
                 self.extended(
                     function,

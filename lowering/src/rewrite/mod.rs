@@ -22,7 +22,7 @@ use crate::graph::rules::Dialect;
 use crate::module::{Function, Instruction, Module};
 use crate::plan::{Decision, Plan};
 use crate::specialized::Derived;
-use crate::templates::realize::Realizer;
+use crate::templates::region::RegionCompiler;
 use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
 use ledger::Ledger;
@@ -53,7 +53,7 @@ pub(crate) fn rewrite(
         options,
         writer: Writer::new(module),
         ledger: Ledger::new(first_copy),
-        realizer: Realizer::new(options.inline),
+        compiler: RegionCompiler::new(options.inline),
         region: Region::new(dialect),
         code: Graph::new(dialect),
         block: Block::default(),
@@ -105,7 +105,7 @@ struct Rewriter<'a, 'm> {
     options: &'a Options,
     writer: Writer,
     ledger: Ledger,
-    realizer: Realizer,
+    compiler: RegionCompiler,
     region: Region<'m>,
     /// The region's code, while it is being written.
     code: Graph,
@@ -176,7 +176,7 @@ impl<'m> Rewriter<'_, 'm> {
     }
 
     fn wants_guards(&self, plan: &Plan) -> bool {
-        plan.fast_path.is_some_and(|path| self.realizer.takes(path))
+        plan.fast_path.is_some_and(|path| self.compiler.takes(path))
     }
 
     fn copy(&mut self, instruction: Instruction<'m>) {

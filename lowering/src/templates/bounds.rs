@@ -1,12 +1,12 @@
 //! Lower bounds on a region's values, which say where native arithmetic meets no subnormal.
 
-use spirv::GlslStd450Op::*;
 use subnormal::F32;
 use subnormal::format::{FRACTION_BITS, INFINITY, MIN_NORMAL};
 
+use super::Function::*;
 use super::Operation;
+use super::approximate::{DECAY_FLOOR, DIVISOR_CEILING, LINEAR_BELOW};
 use super::refined::OPERAND_FLOOR;
-use super::rough::{DECAY_FLOOR, DIVISOR_CEILING, LINEAR_BELOW};
 use crate::graph::{Node, Op};
 
 /// The exponent of the smallest normal number.
@@ -155,17 +155,17 @@ pub(super) fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> 
     let result = match operation {
         // These are indifferent to subnormal operands, or take none.
         Operation::FromInteger(..) => return Some(Bound::INTEGRAL),
-        Operation::Rough(Exp | Exp2) => return Some(Bound { positive: true, ..decaying }),
-        Operation::Rough(Cos | Cosh | Acos | Acosh) => return Some(Bound::UNKNOWN),
+        Operation::Approximate(Exp | Exp2) => return Some(Bound { positive: true, ..decaying }),
+        Operation::Approximate(Cos | Cosh | Acos | Acosh) => return Some(Bound::UNKNOWN),
 
         Operation::Add => a.plus(b, PLACES + 1),
         Operation::Sub => a.plus(Bound { positive: false, ..b }, PLACES + 1),
         Operation::Mul => product,
         Operation::Fma => product.plus(c, 2 * (PLACES + 1)),
         Operation::Compare(_) => Bound::VACUOUS,
-        // Inexact results lose a binade to their error, and a quotient one more to `rough::quotient`.
+        // Inexact results lose a binade to their error, and a quotient one more to `approximate::quotient`.
         Operation::Div | Operation::Sqrt if a.floor < OPERAND_FLOOR => return None,
-        Operation::Div | Operation::RoughDiv => {
+        Operation::Div | Operation::ApproximateDiv => {
             let ceiling =
                 if node.args[1].constant().is_some() { b.floor + 1 } else { DIVISOR_CEILING };
             (ceiling <= DIVISOR_CEILING).then_some(Bound {
@@ -174,12 +174,12 @@ pub(super) fn native_bound(node: &Node, [a, b, c]: [Bound; 3]) -> Option<Bound> 
                 ..Bound::above(a.floor - ceiling - 2)
             })?
         }
-        Operation::Sqrt | Operation::Rough(Sqrt) => {
+        Operation::Sqrt | Operation::Approximate(Sqrt) => {
             Bound { positive: true, ..Bound::above(a.floor.div_euclid(2) - 1) }
         }
-        Operation::Rough(InverseSqrt) => Bound { positive: true, ..Bound::above(-65) },
-        Operation::Rough(Pow) => decaying,
-        Operation::Rough(Log | Log2) => return (a.floor >= NORMAL).then_some(Bound::UNKNOWN),
+        Operation::Approximate(InverseSqrt) => Bound { positive: true, ..Bound::above(-65) },
+        Operation::Approximate(Pow) => decaying,
+        Operation::Approximate(Log | Log2) => return (a.floor >= NORMAL).then_some(Bound::UNKNOWN),
         _ => return (a.floor >= LINEAR_BELOW).then_some(Bound::UNKNOWN),
     };
     let operands_normal =

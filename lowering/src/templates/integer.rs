@@ -31,7 +31,7 @@ pub(super) fn record<'g>(
         Sub => routines::sub(cx, a, b).value,
         Mul => routines::mul(cx, a, b).value,
         Fma => routines::mul_add(cx, a, b, c).value,
-        Div | RoughDiv => routines::div(cx, a, b).value,
+        Div | ApproximateDiv => routines::div(cx, a, b).value,
         Sqrt => routines::sqrt(cx, a).value,
         Fmod => routines::fmod(cx, a, b).value,
         Modulo => modulo(env, a, b),
@@ -57,7 +57,7 @@ pub(super) fn record<'g>(
         }
         FromInteger(from, _) => routines::from_integer(cx, wide, from, Format::SINGLE).value,
         // These have no integer form, which is to say one that never holds.
-        Rough(_) => return (a, false.into()),
+        Approximate(_) => return (a, false.into()),
     };
     (value, cx.holds())
 }

@@ -10,19 +10,21 @@
 //! assert_eq!(add.evaluate(&[1, 2]), Some(3));
 //! ```
 
+mod approximate;
 mod bounds;
 mod doubt;
+mod function;
 mod guard;
 mod integer;
 mod native;
 mod operation;
-pub(crate) mod realize;
 mod refined;
-mod rough;
+pub(crate) mod region;
 mod scaled;
 #[cfg(test)]
 mod soundness;
 
+pub use function::Function;
 pub use operation::{Operation, Part, Relation};
 
 use std::sync::{Arc, PoisonError, RwLock};
@@ -30,7 +32,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use subnormal::machine::Word;
 use subnormal::{Env, Rounding};
 
-use realize::{Realized, Realizer};
+use region::{RegionCode, RegionCompiler};
 
 use crate::graph::rules::Dialect;
 use crate::graph::{Bits, Graph, Node, Op, Recorder, Term, Truth, Value};
@@ -114,9 +116,9 @@ impl Template {
             .collect();
         let result = region.apply(Op::Routine(operation), &inputs);
         let mut code = Graph::new(method.dialect);
-        let mut realizer = Realizer::new(crate::Inline::Always);
-        let Realized { values, holds, screen } =
-            realizer.realize(&region, &[result], method, Path::Native, &mut code);
+        let mut compiler = RegionCompiler::new(crate::Inline::Always);
+        let RegionCode { values, holds, screen } =
+            compiler.compile(&region, &[result], method, Path::Native, &mut code);
         let passes = code.apply(Op::Either, &[screen.unwrap_or(Term::FALSE), holds]);
         Self::extract(&code, values[0], passes)
     }
@@ -207,8 +209,8 @@ impl Template {
 /// Records the shortest code that is right for all operands.
 fn exact<'g>(operation: Operation, method: Method, operands: [Bits<'g>; 3]) -> Bits<'g> {
     let by_fpu = match (operation, method.fpu) {
-        (Operation::Rough(_) | Operation::RoughDiv, _) => {
-            Some(rough::record(operation, method, operands))
+        (Operation::Approximate(_) | Operation::ApproximateDiv, _) => {
+            Some(approximate::record(operation, method, operands))
         }
         (Operation::FromInteger(..), Fpu::Flushing) | (_, Fpu::Exact) => {
             native::record(operation, method, operands).map(|(value, _)| value)

@@ -3,7 +3,7 @@
 use subnormal::machine::{Cond, Word};
 use subnormal::routines::Integer;
 
-use super::{Fpu, Method, Operation, Relation, refined, rough};
+use super::{Fpu, Method, Operation, Relation, approximate, refined};
 use crate::graph::{Bits, Op, Truth, Value};
 
 pub(super) fn add<'g>(a: Bits<'g>, b: impl Into<Bits<'g>>) -> Bits<'g> {
@@ -52,7 +52,9 @@ pub(super) fn record<'g>(
         {
             Value::word(if signed { Op::SToF } else { Op::UToF }, [a])
         }
-        Operation::Rough(_) | Operation::RoughDiv => return rough::unscaled(operation, a, b),
+        Operation::Approximate(_) | Operation::ApproximateDiv => {
+            return approximate::unscaled(operation, a, b);
+        }
         _ => return None,
     };
     Some((value, true.into()))

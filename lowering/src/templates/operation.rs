@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
-use spirv::GlslStd450Op;
 use subnormal::Rounding;
 use subnormal::format::Format;
 use subnormal::routines::Integer;
+
+use super::Function;
 
 /// A scalar operation with one result. Operands and results are words, except that a comparison
 /// gives a truth value. A 64-bit operand is two words, the low one first.
@@ -66,9 +67,9 @@ pub enum Operation {
     /// Rounds an integer. One narrower than a word comes extended.
     FromInteger(Integer, Rounding),
     /// `a / b` within Vulkan's error bound.
-    RoughDiv,
+    ApproximateDiv,
     /// A function within Vulkan's error bound, for subnormal operands and results too.
-    Rough(GlslStd450Op),
+    Approximate(Function),
 }
 
 /// A word of a 64-bit result.
@@ -86,10 +87,10 @@ impl Operation {
         use Operation::*;
         match self {
             Fma => 3,
-            Add | Sub | Mul | Div | RoughDiv | Fmod | Modulo | Remainder | Min | Max
+            Add | Sub | Mul | Div | ApproximateDiv | Fmod | Modulo | Remainder | Min | Max
             | Compare(_) | Ldexp => 2,
             FromDouble(_) | FromInteger(Integer { bits: 64, .. }, _) => 2,
-            Rough(function) => crate::graph::Op::Function(function).arity(),
+            Approximate(function) => function.arity(),
             _ => 1,
         }
     }

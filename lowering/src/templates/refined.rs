@@ -6,12 +6,12 @@
 //! is, the true error would too, and the result is right. Otherwise the guard trips: for about one
 //! operand in 200,000, and for infinities, NaNs and zero divisors.
 
-use spirv::GlslStd450Op::InverseSqrt;
 use subnormal::format::{MIN_NORMAL, ONE, SIGN, power_of_two};
 
+use super::Function::InverseSqrt;
 use super::Relation;
+use super::approximate::DIVISOR_CEILING;
 use super::native::{compare, fma, mul, neg};
-use super::rough::DIVISOR_CEILING;
 use crate::graph::{Bits, Op, Truth, Value};
 
 /// A residual is a multiple of the operand over 2^48, so from 2 to this power up it cannot flush.

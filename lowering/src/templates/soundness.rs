@@ -2,7 +2,7 @@
 
 use subnormal_conformance::cases::Rng;
 
-use super::realize::{Realized, Realizer};
+use super::region::{RegionCode, RegionCompiler};
 use super::{Fpu, Method, Operation, Path, Relation};
 use crate::Inline;
 use crate::graph::rules::Dialect;
@@ -88,9 +88,11 @@ fn exact_code_is_right_and_a_guard_or_screen_passes_only_right_results() {
         let (region, roots) = region(&mut rng);
         let method = Method { fpu: Fpu::Flushing, fused: rng.one_in(2), ..Method::default() };
         let mut code = Graph::new(method.dialect);
-        let [Realized { values, holds, screen }, exact] = [Path::Native, Path::Exact].map(|path| {
-            Realizer::new(Inline::Always).realize(&region, &roots, method, path, &mut code)
-        });
+        let [RegionCode { values, holds, screen }, exact] =
+            [Path::Native, Path::Exact].map(|path| {
+                RegionCompiler::new(Inline::Always)
+                    .compile(&region, &roots, method, path, &mut code)
+            });
         for _ in 0..if screen.is_some() { 2000 } else { 200 } {
             let inputs = [(); INPUTS].map(|()| number(&mut rng));
             let (right, native) = (evaluate(&region, inputs, false), evaluate(&code, inputs, true));

@@ -20,7 +20,7 @@ const BRANCH: usize = 6;
 const CALL: usize = 32;
 
 /// A region's code by one path.
-pub(crate) struct Realized {
+pub(crate) struct RegionCode {
     pub values: Vec<Term>,
     /// The condition under which they are right.
     pub holds: Term,
@@ -28,7 +28,7 @@ pub(crate) struct Realized {
     pub screen: Option<Term>,
 }
 
-impl Realized {
+impl RegionCode {
     /// Whether it saves enough of the `exact` code to make up for its test and its branch.
     pub fn pays(&self, exact: &[Term], code: &Graph) -> bool {
         let cost = |roots: &[Term]| -> usize {
@@ -47,13 +47,13 @@ impl Realized {
 }
 
 /// Expands regions into a graph of code, in which a remaining [`Op::Routine`] is a call.
-pub(crate) struct Realizer {
+pub(crate) struct RegionCompiler {
     inline: Inline,
     inlined: usize,
     templates: FxHashMap<Key, Arc<Template>>,
 }
 
-impl Realizer {
+impl RegionCompiler {
     pub fn new(inline: Inline) -> Self {
         Self { inline, inlined: 0, templates: FxHashMap::default() }
     }
@@ -77,14 +77,14 @@ impl Realizer {
     }
 
     /// The values of `roots` by the given path.
-    pub fn realize(
+    pub fn compile(
         &mut self,
         region: &Graph,
         roots: &[Term],
         method: Method,
         path: Path,
         code: &mut Graph,
-    ) -> Realized {
+    ) -> RegionCode {
         let live = live(region.nodes(), roots.iter().copied());
         let uses = Region { graph: region, roots, live: &live, flush: method.flush };
         let guard = self.plan(&uses, method, path);
@@ -125,8 +125,10 @@ impl Realizer {
         let values = roots.iter().map(|root| root.translate(&values)).collect();
         match screen {
             // With no test of its own, it passes whatever the guard would.
-            Some(screen) if screen == required => Realized { values, holds: screen, screen: None },
-            _ => Realized { values, holds: holds.unwrap_or(required), screen },
+            Some(screen) if screen == required => {
+                RegionCode { values, holds: screen, screen: None }
+            }
+            _ => RegionCode { values, holds: holds.unwrap_or(required), screen },
         }
     }
 

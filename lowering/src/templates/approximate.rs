@@ -2,9 +2,9 @@
 //!
 //! Each gives the device's plain result wherever that is safe, so a guard's two paths agree.
 
-use spirv::GlslStd450Op::{self, *};
 use subnormal::format::{MIN_NORMAL, power_of_two};
 
+use super::Function::{self, *};
 use super::native::{add, mul};
 use super::{Method, Operation, exact};
 use crate::graph::{Bits, Op, Truth, Value};
@@ -27,7 +27,7 @@ struct Exponential {
 }
 
 impl Exponential {
-    fn of(function: GlslStd450Op) -> Self {
+    fn of(function: Function) -> Self {
         match function {
             Exp => Self { low: 82.0, vanishing: 110.0, shift: 32.0, factor: 1.266_416_6e-14 },
             _ => Self {
@@ -45,7 +45,7 @@ impl Exponential {
     }
 }
 
-fn call<'g>(function: GlslStd450Op, x: Bits<'g>) -> Bits<'g> {
+fn call<'g>(function: Function, x: Bits<'g>) -> Bits<'g> {
     Value::word(Op::Function(function), [x])
 }
 
@@ -56,15 +56,15 @@ pub(super) fn unscaled<'g>(
     b: Bits<'g>,
 ) -> Option<(Bits<'g>, Truth<'g>)> {
     Some(match operation {
-        Operation::Rough(function @ (Exp | Exp2)) => {
+        Operation::Approximate(function @ (Exp | Exp2)) => {
             (call(function, a), !Exponential::of(function).needs_scaling(a))
         }
-        Operation::Rough(Pow) => {
+        Operation::Approximate(Pow) => {
             let power = Value::word(Op::Function(Pow), [a, b]);
             (power, a.is_zero() | power.magnitude().ge(power_of_two(DECAY_FLOOR)))
         }
-        Operation::Rough(Atan2) => return None,
-        Operation::Rough(function) => (call(function, a), true.into()),
+        Operation::Approximate(Atan2) => return None,
+        Operation::Approximate(function) => (call(function, a), true.into()),
         _ => (Value::word(Op::FDiv, [a, b]), b.magnitude().lt(power_of_two(DIVISOR_CEILING))),
     })
 }
@@ -78,14 +78,14 @@ pub(super) fn record<'g>(
     let flushed = |x: Bits<'g>| if method.flush { x.flushed() } else { x };
     let (a, b) = (flushed(a), flushed(b));
     flushed(match operation {
-        Operation::Rough(Pow) => power(method, a, b),
-        Operation::Rough(Atan2) => angle(method, a, b),
-        Operation::Rough(function) => unary(function, method, a),
+        Operation::Approximate(Pow) => power(method, a, b),
+        Operation::Approximate(Atan2) => angle(method, a, b),
+        Operation::Approximate(function) => unary(function, method, a),
         _ => quotient(method, a, b),
     })
 }
 
-fn unary(function: GlslStd450Op, method: Method, x: Bits<'_>) -> Bits<'_> {
+fn unary(function: Function, method: Method, x: Bits<'_>) -> Bits<'_> {
     let subnormal = x.is_subnormal();
     let of_scaled = |doublings: u32| {
         let scaled = Value::word(Op::UToF, [x.magnitude() << doublings]) | x.sign_bit();
