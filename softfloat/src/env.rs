@@ -51,6 +51,7 @@ pub enum Tininess {
 #[derive(Clone, Copy, Debug)]
 pub struct Env {
     /// Decides what IEEE 754 leaves open: NaN results, invalid conversions, the flags of flushing.
+    /// Assigning to it leaves `tininess` as it is: [`set_arch`](Self::set_arch) changes both.
     pub arch: Arch,
     /// The rounding mode.
     pub rounding: Rounding,
@@ -76,6 +77,13 @@ impl Env {
             flush_outputs: false,
             flags: Flags::NONE,
         }
+    }
+
+    /// Switches to another architecture and its tininess. The other modes and the flags stay.
+    #[inline]
+    pub const fn set_arch(&mut self, arch: Arch) {
+        self.arch = arch;
+        self.tininess = arch.tininess();
     }
 
     /// Returns the flags raised so far and clears them.

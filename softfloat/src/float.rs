@@ -429,3 +429,69 @@ impl F32 {
         f64::from_bits(run::<kernels::to_f64>(&[self.0]))
     }
 }
+
+/// Conversions to and from bytes, in one order.
+macro_rules! bytes {
+    ($($order:literal: $to:ident, $from:ident;)*) => {$(
+        #[doc = concat!("The number's bytes, in ", $order, " order.")]
+        #[inline]
+        #[must_use]
+        pub const fn $to(self) -> [u8; 4] {
+            self.0.$to()
+        }
+
+        #[doc = concat!("The number with these bytes, in ", $order, " order.")]
+        #[inline]
+        #[must_use]
+        pub const fn $from(bytes: [u8; 4]) -> Self {
+            Self(u32::$from(bytes))
+        }
+    )*};
+}
+
+impl F32 {
+    bytes! {
+        "little-endian": to_le_bytes, from_le_bytes;
+        "big-endian": to_be_bytes, from_be_bytes;
+        "the host's": to_ne_bytes, from_ne_bytes;
+    }
+
+    /// The integer `n` for which `self` is `n * divisor + self.rem_euclid(divisor)`, but for rounding.
+    #[inline]
+    #[must_use]
+    pub fn div_euclid(self, divisor: Self) -> Self {
+        let quotient = (self / divisor).trunc();
+        if self % divisor < Self::ZERO { quotient - divisor.signum() } else { quotient }
+    }
+
+    /// The least remainder that is not negative. Rounding can make it equal `divisor.abs()`.
+    #[inline]
+    #[must_use]
+    pub fn rem_euclid(self, divisor: Self) -> Self {
+        let rest = self % divisor;
+        if rest < Self::ZERO { rest + divisor.abs() } else { rest }
+    }
+
+    /// `(self + other) / 2`, rounded once and without overflow.
+    #[inline]
+    #[must_use]
+    pub fn midpoint(self, other: Self) -> Self {
+        // A sum that was rounded is large enough to halve exactly, as are terms that overflow.
+        let (sum, half) = (self + other, Self::from_f32(0.5));
+        if sum.is_finite() { sum * half } else { self * half + other * half }
+    }
+
+    /// The number times `180 / π`, with that factor rounded first.
+    #[inline]
+    #[must_use]
+    pub fn to_degrees(self) -> Self {
+        self * const { Self::from_f32(1_f32.to_degrees()) }
+    }
+
+    /// The number times `π / 180`, with that factor rounded first.
+    #[inline]
+    #[must_use]
+    pub fn to_radians(self) -> Self {
+        self * const { Self::from_f32(1_f32.to_radians()) }
+    }
+}

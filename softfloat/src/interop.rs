@@ -154,8 +154,8 @@ mod numeric {
             abs(self) -> Self = F32::abs(self);
             min(self, other: Self) -> Self = F32::min(self, other);
             max(self, other: Self) -> Self = F32::max(self, other);
-            to_degrees(self) -> Self = self * const { F32::from_f32(1_f32.to_degrees()) };
-            to_radians(self) -> Self = self * const { F32::from_f32(1_f32.to_radians()) };
+            to_degrees(self) -> Self = F32::to_degrees(self);
+            to_radians(self) -> Self = F32::to_radians(self);
             integer_decode(self) -> (u64, i16, i8) = F32::to_f32(self).integer_decode();
         }
     }
