@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "native")]
     force: bool,
     /// The seed of the cases
-    #[arg(long, default_value_t = Plan::default().seed)]
+    #[arg(long, default_value_t = Plan::default().seed, value_parser = crate::spelling::natural)]
     seed: u64,
     #[command(flatten)]
     device: DeviceChoice,
@@ -63,7 +63,8 @@ impl Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let plan = args.plan()?;
     let paths = [&args.json, &args.junit, &args.html];
-    paths.into_iter().flatten().try_for_each(|path| files::check_writable(path))?;
+    let outputs = paths.into_iter().filter_map(|path| path.as_deref());
+    files::check_writable(outputs.clone())?;
     let (device, profile) = args.device.probe()?;
 
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}, {eta} left")?;
@@ -72,7 +73,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     progress.finish_and_clear();
     let report = report?;
 
-    files::print(&report)?;
+    files::print_beside(outputs, &report)?;
     let contents = [serde_json::to_string(&report)? + "\n", report.junit(), report.html()];
     let wanted = paths
         .into_iter()

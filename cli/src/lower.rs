@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use serde::de::DeserializeOwned;
 use subnormal_conformance::probe::Profile;
 use subnormal_lowering::{
@@ -14,6 +14,7 @@ use subnormal_lowering::{
 
 use crate::files;
 use crate::probe::DeviceChoice;
+use crate::spelling::named;
 
 const MAX_PROFILE_BYTES: usize = 1 << 20;
 
@@ -21,17 +22,18 @@ const MAX_PROFILE_BYTES: usize = 1 << 20;
 fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+    named(names.iter().map(|&name| (name, name)))
+        .try_map(|name| serde_json::from_value(name.into()))
 }
 
 const ROUNDINGS: &[&str] = &["nearest", "zero"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The SPIR-V module to read
+    /// The SPIR-V module to read; - is standard input
     #[arg(value_name = "IN.spv")]
     input: PathBuf,
-    /// Where to write the lowered module
+    /// Where to write the lowered module; - is standard output
     #[arg(short, long, value_name = "OUT.spv")]
     output: PathBuf,
     /// What happens to subnormals [default: what each entry point declares, else preserve]
@@ -80,6 +82,16 @@ impl Args {
         Ok(profile.with_context(|| format!("{path:?}"))?.target)
     }
 
+    /// Refuses outputs that would replace an input. Only lowering a module in place may do that.
+    fn check_outputs(&self) -> Result<()> {
+        let outputs = [Some(&*self.output), self.report.as_deref()].into_iter().flatten();
+        if let Some(profile) = self.target.as_deref().filter(|&path| path != Path::new("auto")) {
+            outputs.clone().try_for_each(|output| files::check_spares(output, profile))?;
+        }
+        self.report.iter().try_for_each(|report| files::check_spares(report, &self.input))?;
+        files::check_writable(outputs)
+    }
+
     fn options(&self) -> Result<Options> {
         Ok(Options {
             denorm: self.denorm,
@@ -103,6 +115,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         ),
         _ => anyhow!("{:?}: {error}", args.input),
     };
+    args.check_outputs()?;
     let words = words_from_bytes(&files::read(&args.input, MAX_MODULE_BYTES)?).map_err(explain)?;
     let lowered = lower(&words, &args.options()?).map_err(explain)?;
 
@@ -113,6 +126,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     files::write_all(&outputs)?;
     // Standard output may be one of the files.
-    eprintln!("{}", lowered.report);
+    files::note(&lowered.report);
     Ok(ExitCode::SUCCESS)
 }

@@ -1,5 +1,8 @@
 //! The `subnormal` command: arguments and printing. Each subcommand has a module.
 
+// These macros panic when the stream is full or closed. `files` has what to use instead.
+#![deny(clippy::print_stdout, clippy::print_stderr)]
+
 mod check;
 mod completions;
 mod cpu;
@@ -7,6 +10,7 @@ mod files;
 mod lower;
 mod probe;
 mod run;
+mod spelling;
 
 use std::process::ExitCode;
 
@@ -65,7 +69,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
 fn main() -> ExitCode {
     run(Cli::parse_from(cpu::respell(std::env::args_os().collect())).command).unwrap_or_else(
         |error| {
-            eprintln!("error: {error:#}");
+            files::note(format_args!("error: {error:#}"));
             ExitCode::from(BAD_INPUT)
         },
     )

@@ -41,7 +41,7 @@ pub struct Args {
     #[arg(long)]
     log: bool,
     /// Write each module, its lowered form and its report to this folder
-    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath)]
+    #[arg(long, value_name = "FOLDER", value_hint = ValueHint::DirPath, value_parser = files::folder())]
     dump: Option<PathBuf>,
     /// The program and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
@@ -96,7 +96,7 @@ fn probe_all(command: &Path) -> String {
         }
     }
     if profiles.is_empty() {
-        eprintln!("subnormal: `subnormal probe` failed, so drivers are taken at their word");
+        files::note("subnormal: `subnormal probe` failed, so drivers are taken at their word");
     }
     profiles
 }

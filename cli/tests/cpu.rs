@@ -5,6 +5,10 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+/// The first half of `sweep f16_to_f32`. Every `stored/sweep-1*` was written by release 0.1.0.
+const STORED: &str = include_str!("stored/sweep-1.json");
+const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
 fn subnormal(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_subnormal"));
     command.args(arguments.split(' '));
@@ -84,7 +88,15 @@ fn bad_usage_and_input_give_status_2_and_the_cause() {
         ("eval f32_sqrt", "1\nx\n", "line 2: `x` is not a hex number"),
         ("eval f32_sqrt", "", "the input has no cases"),
         ("verify f32_sqrt", "\n", "the input has no cases"),
-        ("verify f32_sqrt", "0 0\n", "line 1: expected 3 hex fields, found 2"),
+        ("verify f32_sqrt", "0\n", "line 1: expected 3 hex fields, found 1"),
+        ("eval f32_abs 12345678", "", "write 0x12345678 for the bit pattern, or +12345678 for"),
+        ("eval bf16_to_f32 1e10", "", "write 0x1e10 for the bit pattern, or +1e10 for"),
+        ("gen f32_sqrt -n 1.5", "", "not a whole number"),
+        ("sweep f16_to_f32 -o new/", "", "names a folder"),
+        ("sweep --merge - -", STORED, "standard input is named for two inputs"),
+        ("sweep --merge -", &STORED.replace("16,", "0,").replace("8,", "0,"), "`blocks`"),
+        ("sweep --merge -", &STORED.replace("f16_to", "f17_to"), "operation \"f17_to_f32\""),
+        ("prove rules --export -", "", "a folder is needed"),
         ("verify f32_sqrt absent.txt", "", "cannot open \"absent.txt\""),
         ("gen f32_sqrt -n 0", "", "invalid value '0'"),
         ("gen f64_add", "", "invalid value 'f64_add'"),
@@ -116,6 +128,59 @@ fn verify_accepts_what_gen_writes_and_names_what_is_wrong() {
     let line =
         "line 2: 3F7FFFFF 00800000 gave 00800000 01, expected 00800000 03 (missing: underflow)";
     assert_eq!((status, report.lines().next()), (1, Some(line)));
+}
+
+#[test]
+fn other_spellings_mean_the_same() {
+    for (theirs, ours) in [
+        ("gen f32_fma --round rtz -n 1e2", "gen f32_mulAdd --round zero -n 100"),
+        ("gen F32_mul_add --round RNE -n 1_00 --seed 0x1234", "gen f32_mulAdd -n 100 --seed 4660"),
+        ("gen u32_to_f32 --round rdn -n 0x64", "gen ui32_to_f32 --round down -n 100"),
+        ("eval f32_add --arch aarch64 -qNaN -snan", "eval f32_add --arch arm FFC00000 FFA00000"),
+        ("eval f32_add -1.5f 0x3f80_0000u", "eval f32_add BFC00000 3F800000"),
+        ("eval i32_to_f32 16777217", "eval i32_to_f32 0x1000001"),
+        ("eval i16_to_f32 1000", "eval i16_to_f32 03E8"),
+        ("eval f32_sqrt -", "eval f32_sqrt"),
+    ] {
+        let expected = run(ours, "1\n");
+        assert_eq!((expected.0, run(theirs, "1\n")), (0, expected), "{theirs}");
+    }
+}
+
+#[test]
+fn verify_fails_a_device_that_stops_early_or_says_too_much() {
+    let lines = run("gen f32_mul -n 3", "").1;
+    assert_eq!(run("verify f32_mul --expect 3", &lines).0, 0);
+    for (input, cases, expected) in [(&*lines, 3, 100_000), (&lines, 3, 2), ("", 0, 3)] {
+        let (status, report, _) = run(&format!("verify f32_mul --expect {expected}"), input);
+        let end = format!(": {cases} cases, 0 wrong, but {expected} cases were expected\n");
+        assert!(status == 1 && report.ends_with(&end), "{report}");
+    }
+}
+
+#[test]
+fn verify_names_the_options_under_which_all_lines_pass() {
+    let hint = |operation, lines: &str| {
+        let (status, report, _) = run(&format!("verify {operation}"), lines);
+        assert_eq!(status, 1, "{report}");
+        report.trim_end().split_once("; all pass with ").map(|(_, options)| options.to_owned())
+    };
+    for (operation, options) in [
+        ("f32_to_i32", "--arch riscv --round nearest --exact"),
+        ("f32_add", "--arch x86 --round down"),
+        ("f32_mul", "--arch arm --round zero --flush"),
+        ("f32_mul", "--arch x86 --round nearest --tininess before"),
+        ("f32_div", "--arch x86 --round nearest --flush-inputs"),
+        ("f32_sqrt", "--arch x86 --round nearest --denormal-flag"),
+    ] {
+        let lines = run(&format!("gen {operation} {options} -n 20000"), "").1;
+        assert_eq!(hint(operation, &lines).as_deref(), Some(options));
+    }
+    let ignoring = |what| Some(format!("--arch x86 --round nearest --ignore {what}"));
+    assert_eq!(hint("f32_add", "7FC00001 0 7FFFFFFF 00\n"), ignoring("nans"));
+    assert_eq!(hint("f32_add", "1 2 3 08\n"), ignoring("flags"));
+    assert_eq!(hint("f32_to_i32", "7FC00000 5 10\n"), ignoring("invalid-integers"));
+    assert_eq!(hint("f32_add", "1 2 4 00\n"), None);
 }
 
 #[test]
@@ -155,7 +220,7 @@ fn sweep_shards_merge_into_one_verdict() {
 
     // A wrong result that was saved stays in the verdict, on resuming and on merging.
     let path = folder.path().join("1");
-    let failed = fs::read_to_string(&path).unwrap().replacen("\"wrong\": 0", "\"wrong\": 1", 1);
+    let failed = fs::read_to_string(&path).unwrap().replace("\"wrong\": 0", "\"wrong\": 1");
     fs::write(&path, failed).unwrap();
     assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 1/3 -o 1").0, 1);
     assert_eq!(run_in(&folder, "sweep --merge 0 1").0, 1);
@@ -167,13 +232,70 @@ fn sweep_shards_merge_into_one_verdict() {
 }
 
 #[test]
-fn a_stored_sweep_of_format_1_resumes_and_merges() {
+fn a_stored_sweep_resumes_and_merges_and_says_which_release_tested_what() {
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("1"), include_str!("stored/sweep-1.json")).unwrap();
-    assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 2/2 -o 2").0, 0);
-    let (status, report, _) = run_in(&folder, "sweep --merge 1 2");
-    assert_eq!((status, report.lines().last()), (0, Some("131,072 cases, 0 wrong (all shards)")));
-    assert_eq!(run_in(&folder, "sweep f16_to_f32 --shard 1/2 -o 1").0, 0);
+    let verdict = |arguments| {
+        let (status, report, error) = run_in(&folder, arguments);
+        assert_eq!(status, 0, "{error}");
+        report
+            .lines()
+            .skip_while(|line| !line.starts_with("release"))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let parts = |old, new, total| {
+        format!(
+            "release 0.1.0: {old} cases, 0 wrong\nrelease {RELEASE}: {new} cases, 0 wrong\n{total}"
+        )
+    };
+    fs::write(folder.path().join("1"), STORED).unwrap();
+    verdict("sweep f16_to_f32 --shard 2/2 -o 2");
+    let all = "131,072 cases, 0 wrong (all shards)";
+    assert_eq!(verdict("sweep --merge 1 2"), parts("65,536", "65,536", all));
+
+    fs::write(folder.path().join("1"), STORED.replace("\"done\": 8", "\"done\": 2")).unwrap();
+    let half = "65,536 cases, 0 wrong (shard 1/2)";
+    assert_eq!(verdict("sweep f16_to_f32 --shard 1/2 -o 1"), parts("16,384", "49,152", half));
+    assert_eq!(verdict("sweep --merge 2 1"), parts("16,384", "114,688", all));
+}
+
+#[test]
+fn every_operation_and_subject_of_a_stored_sweep_is_still_known() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("all"), include_str!("stored/sweep-1-default.json")).unwrap();
+    let command = "sweep --space all,wide,exponents --shard 1/65536 -o all";
+    let (status, report, error) = run_in(&folder, command);
+    assert!(status == 0 && report.contains("\nrelease 0.1.0: 4,227,072 cases"), "{error}");
+    let (_, report, error) = run("sweep --merge -", include_str!("stored/sweep-1-subjects.json"));
+    assert!(error.starts_with("error: shards missing"), "{error}");
+    assert_eq!(report.matches("release 0.1.0: 16,384 cases, 0 wrong").count(), 14);
+}
+
+#[test]
+fn a_sweep_can_send_its_results_to_standard_output() {
+    let (status, results, report) = run("sweep f16_to_f32 -o -", "");
+    let verdict = "131,072 cases, 0 wrong";
+    assert!(status == 0 && report.contains(verdict), "{report}");
+    let (status, report, _) = run("sweep --merge -", &results);
+    assert!(status == 0 && report.contains(verdict), "{report}");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_standard_error_changes_no_exit_status() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("1"), STORED).unwrap();
+    fs::write(folder.path().join("in.spv"), include_bytes!("../../examples/decay.spv")).unwrap();
+    for (arguments, status) in [
+        ("eval f32_add 1", 2),
+        ("eval f32_odd", 2),
+        ("sweep f16_to_f32 --shard 1/2 -o 1", 0),
+        ("lower in.spv -o out.spv", 0),
+    ] {
+        let full = File::options().write(true).open("/dev/full").unwrap();
+        let ran = finish(subnormal(arguments).current_dir(&folder).stderr(full));
+        assert_eq!(ran.0, status, "{arguments}");
+    }
 }
 
 #[test]

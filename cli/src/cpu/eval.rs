@@ -16,13 +16,13 @@ pub struct Args {
     #[command(flatten)]
     function: FunctionArgs,
     /// Bit patterns (3F800000, 0x1), decimals (1.5, -inf) or hex floats (0x1.8p-130).
-    /// Without any, lines of hex operands are read from standard input
+    /// Without any, or with -, lines of hex operands are read from standard input
     operands: Vec<String>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let function = args.function.function();
-    if args.operands.is_empty() {
+    if args.operands.is_empty() || args.operands == ["-"] {
         return finish(function.complete(io::stdin().lock(), io::stdout().lock()));
     }
     let (name, types) = (function.operation.name(), function.operation.operands());

@@ -8,16 +8,17 @@ use subnormal_conformance::cases::Cases;
 use subnormal_conformance::testfloat::Error;
 
 use super::{FunctionArgs, finish};
+use crate::spelling::{natural, positive};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     function: FunctionArgs,
     /// The same seed always gives the same cases
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, default_value_t = 1, value_parser = natural)]
     seed: u64,
     /// How many cases to write [default: by --level]
-    #[arg(short = 'n', long, value_parser = value_parser!(u64).range(1..))]
+    #[arg(short = 'n', long, value_parser = positive)]
     count: Option<u64>,
     /// 1 gives every combination of edge values and at least 100,000 cases; 2 gives 100 times more
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=2))]

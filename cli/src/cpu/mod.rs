@@ -10,20 +10,13 @@ use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use subnormal::{Arch, Env, Rounding, Tininess};
 use subnormal_conformance::environment::{ARCHES, ROUNDINGS, TININESSES};
-use subnormal_conformance::operation::Operation;
-use subnormal_conformance::testfloat::{self, Function};
+use subnormal_conformance::operation::{Operation, Type};
+use subnormal_conformance::testfloat::{self, Function, Value};
 
-/// A parser for the names in a table.
-fn named<T: Clone + Send + Sync + 'static>(
-    table: impl IntoIterator<Item = (&'static str, T)>,
-) -> impl TypedValueParser<Value = T> {
-    let (names, values): (Vec<_>, Vec<_>) = table.into_iter().unzip();
-    PossibleValuesParser::new(names.clone())
-        .map(move |given| values[names.iter().take_while(|&&name| name != given).count()].clone())
-}
+use crate::spelling::named;
 
 fn operation_names() -> impl TypedValueParser<Value = Operation> {
     named(Operation::ALL.iter().map(|&operation| (operation.name(), operation)))
@@ -132,12 +125,16 @@ pub fn respell(mut arguments: Vec<OsString>) -> Vec<OsString> {
             *argument = ours.into();
             return !ours.is_empty();
         }
-        if command == "eval" && text.starts_with('-') && text.parse::<subnormal::F32>().is_ok() {
+        if command == "eval" && text.starts_with('-') && is_operand(text) {
             *argument = format!(" {text}").into();
         }
         true
     });
     arguments
+}
+
+fn is_operand(text: &str) -> bool {
+    [Type::F32, Type::F64, Type::Signed(64)].into_iter().any(|ty| Value::parse(text, ty).is_ok())
 }
 
 /// The end of a stream of lines. A reader that stops early, like `head`, is no error.

@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "SECONDS", default_value_t = 1800)]
     timeout: u64,
     /// Solve nothing, and write each problem to this folder as SMT-LIB
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", value_parser = files::folder())]
     export: Option<PathBuf>,
 }
 

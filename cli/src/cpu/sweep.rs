@@ -1,6 +1,6 @@
 //! `subnormal sweep`
 
-use std::io::Write;
+use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -10,7 +10,9 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use subnormal::Rounding;
 use subnormal_conformance::environment::{self, ROUNDINGS};
 use subnormal_conformance::operation::Operation;
-use subnormal_conformance::sweep::{Job, Merger, Record, Results, Shard, Space, Subject, Sweep};
+use subnormal_conformance::sweep::{
+    Job, Merger, RELEASE, Record, Releases, Results, Shard, Space, Subject, Sweep,
+};
 
 use super::{Machine, named, operation_names};
 use crate::files;
@@ -39,7 +41,7 @@ pub struct Args {
     /// Run the I-th of N equal parts of every job; I may count from 0 or from 1
     #[arg(long, value_name = "I/N", default_value_t = Shard::WHOLE)]
     shard: Shard,
-    /// Keep the results in this JSON file, and resume from it if it exists
+    /// Keep the results in this JSON file, and resume from it if it exists; - is standard output
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Run nothing, and give one verdict on these shards' results
@@ -85,13 +87,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "no cases: on this CPU, those subjects and spaces suit none of the operations and modes"
     );
     let mut sweep = Sweep::new(jobs, args.shard);
-    if let Some(path) = args.output.as_deref().filter(|path| path.is_file()) {
+    let output = args.output.as_deref();
+    // A stream can neither be resumed from nor rewritten, so it gets the results once, at the end.
+    let checkpoint = output.filter(|path| files::is_regular(path));
+    files::check_writable(output)?;
+    if let Some(path) = checkpoint.filter(|path| path.exists()) {
         let resumed = sweep.resume(load(path)?);
         resumed.with_context(|| format!("cannot resume from {path:?}"))?;
     }
-    let save =
-        |results: &Results| args.output.as_deref().map_or(Ok(()), |path| save(path, results));
-    save(sweep.results())?;
 
     let results = sweep.results();
     let done = |results: &Results| results.jobs.iter().map(|job| job.tally.done).sum::<u64>();
@@ -100,25 +103,26 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let bar = ProgressBar::new(total).with_style(style).with_position(before);
     bar.reset_eta();
     if before > 0 {
-        eprintln!("resuming, {}% done", 100 * before / total);
+        files::note(format_args!("resuming, {}% done", 100 * before / total));
     }
     let (mut saved, mut printed) = (Instant::now(), 0);
     loop {
         let running = sweep.step();
         let results = sweep.results();
-        if running.is_none() || saved.elapsed() >= SAVE_EVERY {
-            save(results)?;
+        let due = checkpoint.filter(|_| saved.elapsed() >= SAVE_EVERY);
+        if let Some(path) = if running.is_some() { due } else { output } {
+            files::write_all(&[(path, (serde_json::to_string_pretty(results)? + "\n").into())])?;
             saved = Instant::now();
         }
         let finished = &results.jobs[printed..running.unwrap_or(results.jobs.len())];
-        bar.suspend(|| finished.iter().try_for_each(print))?;
+        bar.suspend(|| print(finished, output))?;
         let Some(index) = running else { break };
         printed = index;
         bar.set_message(results.jobs[index].key.operation.clone());
         bar.set_position(done(results));
     }
     bar.finish_and_clear();
-    verdict(&sweep.results().jobs, &format!("shard {}", args.shard))
+    verdict(&sweep.results().jobs, &format!("shard {}", args.shard), output)
 }
 
 fn merge(first: &Path, rest: &[PathBuf]) -> anyhow::Result<ExitCode> {
@@ -127,19 +131,19 @@ fn merge(first: &Path, rest: &[PathBuf]) -> anyhow::Result<ExitCode> {
     for path in rest {
         merger.add(load(path)?).with_context(|| format!("cannot merge {path:?}"))?;
     }
-    merger.jobs().iter().try_for_each(print)?;
+    print(merger.jobs(), None)?;
     let mut missing: Vec<_> = merger.missing().take(LISTED + 1).map(|s| s.to_string()).collect();
     if let Some(last) = missing.get_mut(LISTED) {
         *last = "and more".into();
     }
     if missing.is_empty() {
-        return verdict(merger.jobs(), "all shards");
+        return verdict(merger.jobs(), "all shards", None);
     }
     let problem = format!("shards missing or unfinished: {}", missing.join(", "));
     if merger.jobs().iter().all(|job| job.tally.wrong == 0) {
         bail!(problem);
     }
-    verdict(merger.jobs(), &problem)
+    verdict(merger.jobs(), &problem, None)
 }
 
 fn load(path: &Path) -> anyhow::Result<Results> {
@@ -148,37 +152,44 @@ fn load(path: &Path) -> anyhow::Result<Results> {
         .with_context(|| format!("cannot use {path:?}"))
 }
 
-fn save(path: &Path, results: &Results) -> anyhow::Result<()> {
-    files::write_all(&[(path, serde_json::to_vec_pretty(results)?)])
-}
-
-fn print(job: &Record) -> std::io::Result<()> {
-    let Record { key, oracle, tally, seconds } = job;
-    let mut out = std::io::stdout().lock();
-    let space = environment::name(&Space::NAMES, key.space);
-    let rate = tally.cases() as f64 / seconds.max(1e-9) / 1e6;
-    let cases = HumanCount(tally.cases());
-    write!(
-        out,
-        "{} {}: {}, {space}, against the {oracle}: ",
-        key.operation, key.options, key.subject
-    )?;
-    writeln!(out, "{cases} cases, {} wrong, {rate:.0} million a second", HumanCount(tally.wrong))?;
-    for example in &tally.examples {
-        let (found, expected) = (&example.found, &example.expected);
-        writeln!(out, "  got {found}, expected {expected}: {}", example.command)?;
+/// Prints each job's findings, out of the way of `output`.
+fn print(jobs: &[Record], output: Option<&Path>) -> anyhow::Result<()> {
+    for Record { key, oracle, tally, seconds, releases } in jobs {
+        let space = environment::name(&Space::NAMES, key.space);
+        let rate = tally.cases() as f64 / seconds.max(1e-9) / 1e6;
+        let (cases, wrong) = (HumanCount(tally.cases()), HumanCount(tally.wrong));
+        let mut text = format!("{} {}: {}, {space}, ", key.operation, key.options, key.subject);
+        write!(
+            text,
+            "against the {oracle}: {cases} cases, {wrong} wrong, {rate:.0} million a second"
+        )?;
+        for line in by_release(releases) {
+            write!(text, "\n  {line}")?;
+        }
+        for example in &tally.examples {
+            let (found, expected) = (&example.found, &example.expected);
+            write!(text, "\n  got {found}, expected {expected}: {}", example.command)?;
+        }
+        files::print_beside(output, text)?;
     }
     Ok(())
 }
 
-fn verdict(jobs: &[Record], scope: &str) -> anyhow::Result<ExitCode> {
-    let sum = |count: fn(&Record) -> u64| jobs.iter().map(count).fold(0, u64::saturating_add);
-    let (cases, wrong) = (sum(|job| job.tally.cases()), sum(|job| job.tally.wrong));
-    writeln!(
-        std::io::stdout(),
-        "{} cases, {} wrong ({scope})",
-        HumanCount(cases),
-        HumanCount(wrong)
-    )?;
-    Ok(if wrong == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+/// A line on each release's part, unless this release did it all.
+fn by_release(releases: &Releases) -> impl Iterator<Item = String> {
+    let has_others = releases.0.keys().any(|release| release != RELEASE);
+    releases.0.iter().filter(move |_| has_others).map(|(release, part)| {
+        let (cases, wrong) = (HumanCount(part.cases()), HumanCount(part.wrong));
+        format!("release {}: {cases} cases, {wrong} wrong", release.escape_debug())
+    })
+}
+
+fn verdict(jobs: &[Record], scope: &str, output: Option<&Path>) -> anyhow::Result<ExitCode> {
+    let mut releases = Releases::default();
+    jobs.iter().for_each(|job| releases.absorb(&job.releases));
+    by_release(&releases).try_for_each(|line| files::print_beside(output, line))?;
+    let total = releases.total();
+    let (cases, wrong) = (HumanCount(total.cases()), HumanCount(total.wrong));
+    files::print_beside(output, format_args!("{cases} cases, {wrong} wrong ({scope})"))?;
+    Ok(if total.wrong == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

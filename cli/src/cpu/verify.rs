@@ -1,7 +1,6 @@
 //! `subnormal verify`
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,9 +9,13 @@ use anyhow::Context;
 use subnormal::Flags;
 use subnormal_conformance::environment;
 use subnormal_conformance::operation::Operation;
-use subnormal_conformance::testfloat::{Mismatch, Tolerance, operands_text, outcome_text};
+use subnormal_conformance::testfloat::{
+    Alternative, Error, Mismatch, Tolerance, Verified, operands_text, outcome_text,
+};
 
 use super::FunctionArgs;
+use crate::files;
+use crate::spelling::{natural, positive};
 
 /// How many wrong lines are printed unless `--errors` is given.
 const SHOWN: u64 = 20;
@@ -23,7 +26,7 @@ enum Ignore {
     Nans,
     /// Which integer an invalid conversion returns
     InvalidIntegers,
-    /// The flags
+    /// The flags, which the lines may then lack
     Flags,
 }
 
@@ -31,8 +34,12 @@ enum Ignore {
 pub struct Args {
     #[command(flatten)]
     function: FunctionArgs,
-    /// The lines to check [default: standard input]
-    file: Option<PathBuf>,
+    /// The lines to check; - is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Fail unless there are exactly this many cases, so that a device cannot pass by stopping early
+    #[arg(long, value_name = "N", value_parser = positive)]
+    expect: Option<u64>,
     /// Differences to let pass, separated by commas
     #[arg(long, value_delimiter = ',', value_name = "WHAT")]
     ignore: Vec<Ignore>,
@@ -40,38 +47,49 @@ pub struct Args {
     #[arg(long, conflicts_with = "ignore", overrides_with = "check_all")]
     check_all: bool,
     /// Stop after this many wrong lines; 0 prints them all [default: print 20, count all]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = natural)]
     errors: Option<u64>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let function = args.function.function();
-    let input: Box<dyn Read> = match args.file.filter(|path| path.as_os_str() != "-") {
-        Some(path) => Box::new(File::open(&path).with_context(|| format!("cannot open {path:?}"))?),
-        None => Box::new(io::stdin().lock()),
-    };
+    let input = files::open(&args.file).with_context(|| format!("cannot open {:?}", args.file))?;
     let tolerance = Tolerance {
         nans: args.ignore.contains(&Ignore::Nans),
         invalid_integers: args.ignore.contains(&Ignore::InvalidIntegers),
         flags: args.ignore.contains(&Ignore::Flags),
     };
     let mut out = io::stdout().lock();
-    let (mut wrong, mut printed) = (0, Ok(()));
-    let cases = function.verify(input, tolerance, |mismatch| {
+    let (mut wrong, mut stopped) = (0, false);
+    let verified = function.verify(input, tolerance, |mismatch| {
         wrong += 1;
         if args.errors.is_some() || wrong <= SHOWN {
-            printed = writeln!(out, "{}", describe(function.operation, mismatch));
+            stopped = writeln!(out, "{}", describe(function.operation, mismatch)).is_err();
         }
-        let stop = printed.is_err() || args.errors == Some(wrong);
-        if stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    })?;
+        stopped |= args.errors == Some(wrong);
+        if stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let Verified { cases, alternative } = match verified {
+        Err(Error::Empty) if args.expect.is_some() => Verified::default(),
+        other => other?,
+    };
+
     let (name, options) = (function.operation.name(), environment::options(function.env));
-    let stopped = if wrong > 0 && args.errors == Some(wrong) { ", then stopped" } else { "" };
-    let summary = writeln!(out, "{name} {options}: {cases} cases, {wrong} wrong{stopped}");
-    if wrong > 0 {
+    let mut summary = format!("{name} {options}: {cases} cases, {wrong} wrong");
+    let miscounted = args.expect.filter(|&expected| expected != cases);
+    if stopped {
+        summary += ", then stopped";
+    } else if let Some(expected) = miscounted {
+        summary += &format!(", but {expected} cases were expected");
+    }
+    if let Some(alternative) = alternative {
+        summary += &hint(alternative, stopped);
+    }
+    let printed = files::print(summary);
+    if wrong > 0 || miscounted.is_some() {
         return Ok(ExitCode::FAILURE);
     }
-    super::finish(summary.map_err(subnormal_conformance::testfloat::Error::Write))
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 fn describe(operation: Operation, mismatch: Mismatch) -> String {
@@ -89,4 +107,29 @@ fn describe(operation: Operation, mismatch: Mismatch) -> String {
         }
     }
     text
+}
+
+/// The end of the summary, which gives the whole set of options to use instead.
+fn hint(Alternative { function, tolerance, untried }: Alternative, stopped: bool) -> String {
+    let chosen = |choices: &[(bool, &'static str)]| -> Vec<_> {
+        choices.iter().filter(|(is_on, _)| *is_on).map(|&(_, name)| name).collect()
+    };
+    let ignored = chosen(&[
+        (tolerance.nans, "nans"),
+        (tolerance.invalid_integers, "invalid-integers"),
+        (tolerance.flags, "flags"),
+    ]);
+    let switches = chosen(&[
+        (function.exact, " --exact"),
+        (function.denormal_flag, " --denormal-flag"),
+        (!ignored.is_empty(), " --ignore "),
+    ]);
+    let options = environment::options(function.env) + &switches.concat() + &ignored.join(",");
+    match (untried, stopped) {
+        (0, false) => format!("; all pass with {options}"),
+        (0, true) => format!("; all so far pass with {options}"),
+        _ => format!(
+            "; apart from {untried} early cases that were not tried, all pass with {options}"
+        ),
+    }
 }

@@ -59,7 +59,15 @@ fn a_stored_profile_of_format_1_opens_whole() {
     folder.run("lower in.spv -o out.spv --target profile.json --report report.json", 0);
     assert_eq!(folder.json("report.json")["entry_points"][0]["strategy"], "guarded");
     let reread = serde_json::to_value(Profile::from_json(stored.as_bytes()).unwrap()).unwrap();
-    assert_eq!(reread, folder.json("profile.json"));
+    assert_keeps(&reread, &folder.json("profile.json"));
+}
+
+/// Asserts that `new` has all of `old`. Its objects may have gained keys.
+fn assert_keeps(new: &serde_json::Value, old: &serde_json::Value) {
+    match old.as_object() {
+        Some(fields) => fields.iter().for_each(|(key, value)| assert_keeps(&new[key], value)),
+        None => assert_eq!(new, old),
+    }
 }
 
 #[test]
@@ -75,7 +83,7 @@ fn each_flag_reaches_the_pass() {
     let settings = [
         ("--accuracy exact", default()),
         ("--denorm flush", Options { denorm: Some(Denorm::Flush), ..default() }),
-        ("--round zero", Options { round: Some(Round::Zero), ..default() }),
+        ("--round rtz", Options { round: Some(Round::Zero), ..default() }),
         ("--declared-only", Options { declared_only: true, ..default() }),
         ("--strategy scaled", Options { strategy: Some(Strategy::Scaled), ..default() }),
         ("--strategy guarded", Options { strategy: Some(Strategy::Guarded), ..default() }),
@@ -126,6 +134,10 @@ fn an_error_is_one_line_and_leaves_every_file_as_it_was() {
         ("in.spv --target nothing.json --strategy scaled", "strategies need"),
         ("in.spv --report absent/report.json", "cannot write \"absent/report.json\""),
         ("in.spv --report .", "cannot write \".\""),
+        ("in.spv --report ./in.spv", "would replace the input \"in.spv\""),
+        ("in.spv --target nothing.json --report nothing.json", "would replace the input"),
+        ("in.spv --report new/", "names a folder"),
+        ("in.spv --report new/.", "names a folder"),
         ("in.spv --report ./out.spv", "named for two outputs"),
     ] {
         folder.run(&format!("lower -o out.spv {arguments}"), 2).is_refusal(cause);
@@ -169,4 +181,49 @@ fn an_output_keeps_its_link_and_permissions_and_may_be_the_input_or_a_pipe() {
     folder.run("lower in.spv -o link.spv", 0);
     assert!(folder.path("link.spv").is_symlink());
     assert_eq!((folder.read("in.spv"), mode("in.spv")), (folder.read("new.spv"), 0o640));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_link_is_written_through_and_a_loop_is_refused() {
+    use std::os::unix::fs::symlink;
+    let folder = Folder::new();
+    fs::create_dir(folder.path("links")).unwrap();
+    symlink("../out.spv", folder.path("links/dangling")).unwrap();
+    folder.run("lower in.spv -o links/dangling", 0);
+    assert!(folder.path("links/dangling").is_symlink());
+    validate(&folder.module("out.spv")).unwrap();
+    symlink("loop", folder.path("loop")).unwrap();
+    folder.run("lower in.spv -o loop", 2).is_refusal("form a loop");
+}
+
+#[cfg(unix)]
+#[test]
+fn standard_streams_stay_as_the_shell_opened_them() {
+    let folder = Folder::new();
+    folder.run("lower in.spv -o out.spv --report report.json", 0);
+    let shell = |script: &str| {
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("\"$0\" lower {script}"), env!("CARGO_BIN_EXE_subnormal")]);
+        shell.current_dir(&folder.0).output().unwrap()
+    };
+    for redirection in ["/dev/stdout >>", "- >>", "/dev/fd/3 3>>"] {
+        folder.write("log", "earlier\n");
+        assert!(shell(&format!("in.spv -o out.spv --report {redirection} log")).status.success());
+        assert_eq!(folder.read("log"), [b"earlier\n".into(), folder.read("report.json")].concat());
+    }
+    assert_eq!(shell("- -o - < in.spv").stdout, folder.read("out.spv"));
+    folder.run("lower in.spv -o - --report /dev/stdout", 2).is_refusal("two outputs");
+    if cfg!(target_os = "linux") {
+        assert_eq!(shell("- -o out.spv --report in.spv < in.spv").status.code(), Some(2));
+    }
+    assert_eq!(folder.read("in.spv"), EXAMPLE);
+    assert_eq!(folder.names(), ["in.spv", "log", "out.spv", "report.json"]);
+}
+
+#[test]
+fn check_keeps_its_table_out_of_a_file_on_standard_output() {
+    let ran = Folder::new().run("check OpFNegate --seed 0x1 --json -", 0);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&ran.stdout).unwrap()["passed"], true);
+    assert!(ran.stderr.contains("OpFNegate"), "{ran:?}");
 }

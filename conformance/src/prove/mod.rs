@@ -39,7 +39,7 @@ use subnormal_lowering::templates::{self, Template};
 use crate::environment;
 use crate::operation::Operation;
 use crate::recorded::{Code, counterparts};
-use crate::testfloat::operands_text;
+use crate::testfloat::arguments_text;
 
 /// Something to prove.
 #[derive(Clone, Debug)]
@@ -212,7 +212,7 @@ impl Prover {
             let [a, b, c] = [0, 1, 2].map(|i| inputs.get(i).map_or(0, |&word| u64::from(word)));
             let wide = operation.operands()[0].width() > 32;
             let operands =
-                operands_text(operation, if wide { [b << 32 | a, 0, 0] } else { [a, b, c] });
+                arguments_text(operation, if wide { [b << 32 | a, 0, 0] } else { [a, b, c] });
             let options = environment::options(claim.statement.env());
             format!("subnormal eval {} {options} {operands}", operation.name())
         });

@@ -10,7 +10,7 @@ use super::space::{self, Columns};
 use super::{BLOCK, Example, Kernel, Key, MAX_EXAMPLES, Space, Subject, Tally};
 use crate::host::Fpu;
 use crate::operation::{Operands, Operation, Outcome};
-use crate::testfloat::{Tolerance, operands_text, outcome_text};
+use crate::testfloat::{Tolerance, arguments_text, outcome_text};
 use crate::{environment, reference};
 
 /// One subject's operation in one environment, over one space.
@@ -175,6 +175,6 @@ impl Job {
     fn command(&self, case: Operands) -> String {
         let exact = if self.operation.converts_to_integer() { " --exact" } else { "" };
         let (name, options) = (self.operation.name(), environment::options(self.env));
-        format!("subnormal eval {name} {options}{exact} {}", operands_text(self.operation, case))
+        format!("subnormal eval {name} {options}{exact} {}", arguments_text(self.operation, case))
     }
 }

@@ -15,6 +15,7 @@
 //! ```
 
 mod job;
+mod releases;
 mod results;
 mod space;
 mod subject;
@@ -23,6 +24,7 @@ mod templates;
 use std::time::{Duration, Instant};
 
 pub use job::Job;
+pub use releases::{Part, RELEASE, Releases};
 pub use results::{Error, Example, Key, MAX_EXAMPLES, Merger, Record, Results, Shard, Tally};
 pub use space::{BLOCK, Space};
 pub use subject::{Kernel, Subject};
@@ -44,19 +46,20 @@ impl Sweep {
             oracle: job.oracle().into(),
             tally: Tally::default(),
             seconds: 0.0,
+            releases: Releases::default(),
         };
-        let (version, release) = (Results::VERSION, env!("CARGO_PKG_VERSION").into());
+        let (version, release) = (Results::VERSION, RELEASE.into());
         let results = Results { version, release, shard, jobs: jobs.iter().map(record).collect() };
         Self { jobs, results }
     }
 
-    /// Carries on from the saved results of the same sweep.
+    /// Carries on from the saved results of the same sweep, whichever release wrote them.
     pub fn resume(&mut self, saved: Results) -> Result<(), Error> {
         self.results.check_same_sweep(&saved)?;
         if saved.shard != self.results.shard {
             return Err(Error::Different("another shard"));
         }
-        self.results = saved;
+        self.results.jobs = saved.jobs;
         Ok(())
     }
 
@@ -89,6 +92,7 @@ impl Sweep {
         let busy: Duration = checked.iter().map(|&(_, time)| time).sum();
         let scale = start.elapsed().div_duration_f64(busy.max(Duration::from_nanos(1)));
         for ((job, record), (tally, time)) in jobs.iter().zip(&mut records[index..]).zip(checked) {
+            record.releases.add(RELEASE, Part::of(&tally));
             record.absorb(job.oracle(), tally, time.as_secs_f64() * scale);
         }
         Some(index)

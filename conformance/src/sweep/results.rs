@@ -7,7 +7,10 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BLOCK, Space};
+use super::{Part, Releases, Space, Subject};
+use crate::environment;
+use crate::operation::Operation;
+use crate::testfloat::Value;
 
 /// The most mismatches that one job keeps.
 pub const MAX_EXAMPLES: usize = 5;
@@ -21,9 +24,12 @@ pub enum Error {
     /// The text is not a sweep's results.
     #[error("not the results of a sweep")]
     Malformed(#[from] serde_json::Error),
-    /// The counts in it contradict each other.
-    #[error("the results are damaged: they count more blocks than their shard has")]
-    Damaged,
+    /// No sweep could have written them, for this reason.
+    #[error("the results are damaged: {0}")]
+    Damaged(String),
+    /// They name this kind of thing, by this name, and there is none.
+    #[error("the results name the {0} {1:?}, which this release does not know")]
+    Unknown(&'static str, String),
     /// The format is not the one that this release knows.
     #[error("format version {0} is not version {v}, the one this release reads", v = Results::VERSION)]
     Version(u32),
@@ -114,6 +120,21 @@ pub struct Example {
     pub expected: String,
 }
 
+impl Example {
+    /// Puts `0x` before the operands that `eval` would take for decimals. Release 0.1.0 did not.
+    fn respell(&mut self, operation: Operation) {
+        let (command, comment) =
+            self.command.split_at(self.command.find(" #").unwrap_or(self.command.len()));
+        let mut words: Vec<_> = command.split(' ').map(String::from).collect();
+        for (word, &ty) in words.iter_mut().rev().zip(operation.operands().iter().rev()) {
+            if let Ok(bits) = u64::from_str_radix(word, 16) {
+                *word = Value { ty, bits }.argument();
+            }
+        }
+        self.command = words.join(" ") + comment;
+    }
+}
+
 /// The findings over some blocks.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -128,7 +149,7 @@ pub struct Tally {
 impl Tally {
     /// The number of cases checked.
     pub fn cases(&self) -> u64 {
-        self.done.saturating_mul(BLOCK as u64)
+        Part::of(self).cases()
     }
 
     pub(super) fn absorb(&mut self, later: Self) {
@@ -152,9 +173,45 @@ pub struct Record {
     pub tally: Tally,
     /// The time spent on it.
     pub seconds: f64,
+    /// The tally, divided among the releases that were tested.
+    #[serde(default)]
+    pub releases: Releases,
 }
 
 impl Record {
+    /// Checks that a stored record is of a real job, and fills in what release 0.1.0 left out.
+    fn restore(&mut self, release: &str, shard: Shard) -> Result<(), Error> {
+        let Self { key, tally, releases, .. } = self;
+        let unknown = |what, name: &String| Error::Unknown(what, name.clone());
+        let operation = Operation::ALL.iter().find(|operation| operation.name() == key.operation);
+        let &operation = operation.ok_or_else(|| unknown("operation", &key.operation))?;
+        if !environment::all().any(|env| environment::options(env) == key.options) {
+            return Err(unknown("environment", &key.options));
+        }
+        if !Subject::ALL.iter().any(|subject| subject.name == key.subject) {
+            return Err(unknown("subject", &key.subject));
+        }
+        if releases.0.is_empty() {
+            releases.add(release, Part::of(tally));
+        }
+        let share = shard.range(key.blocks);
+        let fault = if !Space::of(operation).contains(&key.space) {
+            "has no such space"
+        } else if key.blocks != key.space.blocks(operation) {
+            "has the wrong number of `blocks`"
+        } else if tally.done > share.end - share.start {
+            "counts more blocks than its shard has"
+        } else if tally.wrong > tally.cases() || tally.wrong < tally.examples.len() as u64 {
+            "has an impossible number of wrong cases"
+        } else if releases.total() != Part::of(tally) {
+            "has `releases` that do not add up to its counts"
+        } else {
+            tally.examples.iter_mut().for_each(|example| example.respell(operation));
+            return Ok(());
+        };
+        Err(Error::Damaged(format!("{} {fault}", key.operation)))
+    }
+
     pub(super) fn absorb(&mut self, oracle: &str, tally: Tally, seconds: f64) {
         if tally.done > 0 && self.oracle != oracle {
             self.oracle = if self.tally.done == 0 { oracle } else { "mixed" }.into();
@@ -169,7 +226,7 @@ impl Record {
 pub struct Results {
     /// The version of this format.
     pub version: u32,
-    /// The release of Subnormal that was tested.
+    /// The release of Subnormal that last wrote them. Each job says which were tested.
     pub release: String,
     /// Which part of each job this is.
     pub shard: Shard,
@@ -192,9 +249,12 @@ impl Results {
         if version != Self::VERSION {
             return Err(Error::Version(version));
         }
-        let results: Self = serde_json::from_str(text)?;
-        let fits = |job: &Record| job.tally.done <= results.share(job);
-        if results.jobs.iter().all(fits) { Ok(results) } else { Err(Error::Damaged) }
+        let mut results: Self = serde_json::from_str(text)?;
+        if results.jobs.is_empty() {
+            return Err(Error::Damaged("they have no jobs".into()));
+        }
+        results.jobs.iter_mut().try_for_each(|job| job.restore(&results.release, results.shard))?;
+        Ok(results)
     }
 
     /// The number of a job's blocks that are in this shard.
@@ -241,6 +301,7 @@ impl Merger {
         }
         self.finished.insert(part.shard.index, part.is_finished());
         for (total, job) in self.total.jobs.iter_mut().zip(part.jobs) {
+            total.releases.absorb(&job.releases);
             total.absorb(&job.oracle, job.tally, job.seconds);
         }
         Ok(())

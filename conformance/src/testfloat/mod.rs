@@ -11,7 +11,9 @@
 //! # Ok::<(), subnormal_conformance::testfloat::Error>(())
 //! ```
 
+mod diagnose;
 mod hex;
+mod literal;
 mod read;
 mod value;
 mod write;
@@ -19,10 +21,13 @@ mod write;
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 
+pub use diagnose::Alternative;
+use diagnose::Diagnosis;
+pub use literal::{BadOperand, integer};
 pub use read::MAX_LINE;
 use read::{Reader, Row};
 use subnormal::Env;
-pub use value::{BadOperand, Value};
+pub use value::Value;
 use write::Writer;
 
 use crate::operation::{Operands, Operation, Outcome, Type, flag};
@@ -63,11 +68,14 @@ pub enum Fault {
         /// How many the line has.
         found: usize,
     },
+    /// It has everything but the flags.
+    #[error("the flags are missing; `--ignore flags` checks the results alone")]
+    NoFlags,
     /// This field is not a hex number.
     #[error("`{0}` is not a hex number")]
     NotHex(String),
     /// This field is too long for a type of this many bits.
-    #[error("`{0}` is too long for a {1}-bit field")]
+    #[error("`{0}` does not fit in {1} bits")]
     TooWide(String, u32),
     /// It holds NUL bytes.
     #[error("found NUL bytes, as in UTF-16 or a binary file; save it as UTF-8 text")]
@@ -84,7 +92,7 @@ pub struct Tolerance {
     pub nans: bool,
     /// An invalid conversion may give any integer.
     pub invalid_integers: bool,
-    /// Flags are not compared.
+    /// Flags are not compared, and lines may lack them.
     pub flags: bool,
 }
 
@@ -99,6 +107,15 @@ pub struct Mismatch {
     pub found: Outcome,
     /// What it should say.
     pub expected: Outcome,
+}
+
+/// What [`Function::verify`] found, beside the mismatches.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Verified {
+    /// The number of cases checked.
+    pub cases: u64,
+    /// If some were wrong, the nearest options under which none would be.
+    pub alternative: Option<Alternative>,
 }
 
 /// An operation in an environment, as TestFloat's tools see it.
@@ -163,47 +180,55 @@ impl Function {
     /// input, so another program can hold a dialogue with it.
     pub fn complete(&self, input: impl Read, output: impl Write) -> Result<(), Error> {
         let mut writer = Writer::new(output, self.operation);
-        self.read(input, &[], |_, cases, outcomes| {
-            writer.lines(cases, outcomes).map(ControlFlow::Continue)
-        })
+        self.read(
+            Reader::new(input, self.operation.operands().into(), false),
+            |_, cases, outcomes| writer.lines(cases, outcomes).map(ControlFlow::Continue),
+        )
     }
 
     /// Checks whole lines, and hands each wrong one to `report`, which may stop the check.
-    /// Returns the number of cases checked.
     pub fn verify(
         &self,
         input: impl Read,
         tolerance: Tolerance,
         mut report: impl FnMut(Mismatch) -> ControlFlow<()>,
-    ) -> Result<u64, Error> {
-        let (arity, results) = (self.operation.operands().len(), self.operation.results());
-        let mut checked = 0;
-        self.read(input, &[results, &[FLAGS]].concat(), |rows, cases, outcomes| {
-            let mut lines = rows.iter().zip(cases).zip(outcomes);
-            Ok(lines.try_for_each(|((&Row { line, ref fields }, &operands), &expected)| {
-                checked += 1;
-                let (first, flags) = (fields[arity], fields[arity + results.len()] as u8);
-                let bits = if results.len() == 2 { first << 32 | fields[arity + 1] } else { first };
-                let found = Outcome { bits, flags };
-                if found == expected || tolerance.accepts(self.operation, found, expected) {
-                    return ControlFlow::Continue(());
-                }
-                report(Mismatch { line, operands, found, expected })
-            }))
+    ) -> Result<Verified, Error> {
+        let (operands, results) = (self.operation.operands(), self.operation.results());
+        let said = |Row { fields, .. }: &Row| {
+            let fields = &fields[operands.len()..];
+            let bits = if results.len() == 2 { fields[0] << 32 | fields[1] } else { fields[0] };
+            Outcome { bits, flags: fields[results.len()] as u8 }
+        };
+        let reader = Reader::new(input, [operands, results, &[FLAGS]].concat(), tolerance.flags);
+        let (mut checked, mut found) = (0, Vec::new());
+        let mut diagnosis = Diagnosis::new(*self, tolerance);
+        self.read(reader, |rows, cases, expected| {
+            found.clear();
+            found.extend(rows.iter().map(said));
+            let is_wrong = |&i: &usize| {
+                found[i] != expected[i] && !tolerance.accepts(self.operation, found[i], expected[i])
+            };
+            let mut wrong = (0..rows.len()).filter(is_wrong).peekable();
+            diagnosis.observe(cases, &found, wrong.peek().is_some());
+            let last = wrong.find(|&i| {
+                let (line, operands) = (rows[i].line, cases[i]);
+                report(Mismatch { line, operands, found: found[i], expected: expected[i] })
+                    .is_break()
+            });
+            checked += last.map_or(rows.len(), |i| i + 1) as u64;
+            Ok(last.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
         })?;
-        Ok(checked)
+        Ok(Verified { cases: checked, alternative: diagnosis.conclude() })
     }
 
-    /// Reads lines of operands and `more` fields, and passes on each block with its outcomes.
+    /// Reads lines that start with operands, and passes on each block with its right outcomes.
     fn read(
         &self,
-        input: impl Read,
-        more: &[Type],
+        mut reader: Reader<impl Read>,
         mut block: impl FnMut(&[Row], &[Operands], &[Outcome]) -> Result<ControlFlow<()>, Error>,
     ) -> Result<(), Error> {
         let types = self.operation.operands();
         let masks = [0, 1, 2].map(|i| types.get(i).map_or(0, |ty| ty.mask()));
-        let mut reader = Reader::new(input, [types, more].concat());
         let (mut rows, mut empty) = (Vec::new(), true);
         while reader.fill()? {
             let parsed = reader.rows(&mut rows);
@@ -237,6 +262,12 @@ impl Tolerance {
 /// The operands as they stand on a line.
 pub fn operands_text(operation: Operation, operands: Operands) -> String {
     let fields: Vec<_> = Value::operands(operation, operands).map(Value::hex).collect();
+    fields.join(" ")
+}
+
+/// The operands as arguments of `subnormal eval`.
+pub fn arguments_text(operation: Operation, operands: Operands) -> String {
+    let fields: Vec<_> = Value::operands(operation, operands).map(Value::argument).collect();
     fields.join(" ")
 }
 

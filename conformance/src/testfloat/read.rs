@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::{Error, Fault, hex};
+use super::{Error, FLAGS, Fault, hex};
 use crate::operation::Type;
 
 /// The longest line accepted, in bytes.
@@ -32,6 +32,8 @@ struct Slot {
 pub(super) struct Reader<R> {
     input: R,
     types: Vec<Type>,
+    /// Whether a line may lack its last field, which then reads as zero.
+    last_is_optional: bool,
     slots: Vec<Slot>,
     buffer: Box<[u8; BUFFER]>,
     /// The bytes of `buffer` that are yet to be parsed.
@@ -42,7 +44,7 @@ pub(super) struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    pub(super) fn new(input: R, types: Vec<Type>) -> Self {
+    pub(super) fn new(input: R, types: Vec<Type>, last_is_optional: bool) -> Self {
         let slot = |(i, ty): (usize, &Type)| {
             let separator = if i + 1 == types.len() { b'\n' } else { b' ' };
             Slot { digits: ty.digits(), mask: ty.mask(), separator }
@@ -51,6 +53,7 @@ impl<R: Read> Reader<R> {
         Self {
             input,
             types,
+            last_is_optional,
             slots,
             buffer: Box::new([0; BUFFER]),
             unread: 0..0,
@@ -95,7 +98,7 @@ impl<R: Read> Reader<R> {
                 rows.push(Row { line, fields });
                 length
             } else if let Some(end) = text.iter().position(|byte| b"\r\n".contains(byte)) {
-                let fields = any_line(&text[..end], &self.types);
+                let fields = any_line(&text[..end], &self.types, self.last_is_optional);
                 let fields = fields.map_err(|fault| Error::Line { number: line, fault })?;
                 rows.extend(fields.map(|fields| Row { line, fields }));
                 self.after_cr = text[end] == b'\r';
@@ -129,15 +132,17 @@ fn clean_line(text: &[u8], slots: &[Slot], fields: &mut Fields) -> Option<usize>
 }
 
 /// The fields of a line in any case and spacing, or `None` if it is empty or a comment.
-fn any_line(line: &[u8], types: &[Type]) -> Result<Option<Fields>, Fault> {
+fn any_line(line: &[u8], types: &[Type], last_is_optional: bool) -> Result<Option<Fields>, Fault> {
     if line.len() > MAX_LINE {
         return Err(Fault::TooLong);
     }
     // Files that were joined end to end have byte order marks on later lines too.
     let line = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
-    let data = line.split(|&byte| byte == b'#').next().unwrap_or(line);
+    let comment = (0..line.len()).find(|&i| matches!(line[i..], [b'#', ..] | [b'/', b'/', ..]));
+    let data = &line[..comment.unwrap_or(line.len())];
+    let is_separator = |byte: &u8| byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'"');
     let (mut fields, mut found) = (Fields::default(), 0);
-    for word in data.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()) {
+    for word in data.split(is_separator).filter(|word| !word.is_empty()) {
         if let Some(&ty) = types.get(found) {
             fields[found] = field(word, ty)?;
         }
@@ -146,18 +151,21 @@ fn any_line(line: &[u8], types: &[Type]) -> Result<Option<Fields>, Fault> {
     match found {
         0 => Ok(None),
         _ if found == types.len() => Ok(Some(fields)),
+        _ if found + 1 == types.len() && last_is_optional => Ok(Some(fields)),
+        _ if types.get(found..) == Some(&[FLAGS]) => Err(Fault::NoFlags),
         _ => Err(Fault::Count { expected: types.len(), found }),
     }
 }
 
-/// The value of hex digits, with or without `0x`.
+/// The value of hex digits, with or without `0x`, and with any number of leading zeros.
 pub(super) fn field(word: &[u8], ty: Type) -> Result<u64, Fault> {
     const SHOWN: usize = 24;
     let shown = || word[..word.len().min(SHOWN)].escape_ascii().to_string();
     let digits = word.strip_prefix(b"0x").or(word.strip_prefix(b"0X")).unwrap_or(word);
     let append = |value: u64, &byte| Some(value << 4 | u64::from(char::from(byte).to_digit(16)?));
+    let significant = digits.iter().skip_while(|&&byte| byte == b'0').count();
     match digits.iter().try_fold(0, append).filter(|_| !digits.is_empty()) {
-        Some(value) if digits.len() <= ty.digits() && value <= ty.mask() => Ok(value),
+        Some(value) if significant <= ty.digits() && value <= ty.mask() => Ok(value),
         Some(_) => Err(Fault::TooWide(shown(), ty.width())),
         None if word.contains(&0) => Err(Fault::NotUtf8),
         None => Err(Fault::NotHex(shown())),

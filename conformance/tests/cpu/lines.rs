@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 
-use subnormal::{Arch, Env};
+use subnormal::{Arch, Env, Rounding};
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::operation::{Operation, Type};
 use subnormal_conformance::testfloat::{
@@ -64,6 +64,8 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "\u{FEFF}3F800000 BFC00000\r\n00000001 0000000A\r\n",
         "\u{FEFF}\n\n  3F800000 BFC00000  \n \t\r\n00000001 0000000A\n\n",
         "3F800000 BFC00000\r00000001 0000000A\r",
+        "3F800000,BFC00000\n,\n\"1\"; \"A\";\n",
+        "// two sums\n3F800000, BFC00000 // cancels\n0000000000000001 00A//\n",
         "# two sums\n3F800000 BFC00000 # cancels\n\u{FEFF}1 A\n",
     ] {
         assert_eq!(complete(text.as_bytes()), (expected.into(), Ok(())), "{text:?}");
@@ -83,7 +85,7 @@ fn a_bad_line_is_named_after_the_good_ones_are_answered() {
         ("+1 2", "`+1` is not a hex number"),
         ("0x 2", "`0x` is not a hex number"),
         ("\x1b[2J 2", "`\\x1b[2J` is not a hex number"),
-        ("13F800000 1", "`13F800000` is too long for a 32-bit field"),
+        ("13F800000 1", "`13F800000` does not fit in 32 bits"),
         ("1\0 \x002\0", "found NUL bytes, as in UTF-16 or a binary file; save it as UTF-8 text"),
         (&long, "longer than 4096 bytes"),
     ] {
@@ -105,7 +107,7 @@ fn only_hex_digits_pass_for_digits_in_any_column() {
         let (output, result) = complete(&text[..]);
         match char::from(byte).to_digit(16) {
             Some(digit) => assert_eq!(output[..8], format!("{:08X}", digit << (28 - 4 * column))),
-            None => assert!(result.is_err() || b"#xX \t\r\n\x0C".contains(&byte), "{byte}"),
+            None => assert!(result.is_err() || b"#xX,;\" \t\r\n\x0C".contains(&byte), "{byte}"),
         }
     }
 }
@@ -139,6 +141,41 @@ fn each_tolerance_excuses_only_its_own_difference() {
 }
 
 #[test]
+fn flags_may_be_padded_and_need_no_column_when_ignored() {
+    let (strict, lax) = (Tolerance::default(), Tolerance { flags: true, ..Tolerance::default() });
+    assert_eq!(wrong_lines(Operation::Add, "1 2 3 000\n1 2 3 001\n", strict).unwrap(), [2]);
+    assert_eq!(wrong_lines(Operation::Add, "1 2 3\n1 2 4\n1 2 3 01\n", lax).unwrap(), [2]);
+    let error = wrong_lines(Operation::Add, "1 2 3\n", strict).unwrap_err();
+    assert!(error.to_string().contains("--ignore flags"), "{error}");
+    assert!(wrong_lines(Operation::Add, "1 2\n", lax).is_err());
+}
+
+#[test]
+fn an_alternative_must_fit_the_lines_before_the_first_wrong_one() {
+    let alternative = |text: String| {
+        let input = Trickle(text.as_bytes());
+        let verified =
+            x86(Operation::Add).verify(input, Tolerance::default(), |_| ControlFlow::Continue(()));
+        verified.unwrap().alternative.map(|alternative| alternative.function.env.rounding)
+    };
+    let [exact, down, up] =
+        ["1 2 3 00\n", "3F800000 1 3F800000 01\n", "3F800000 1 3F800001 01\n"].map(String::from);
+    assert_eq!(alternative(exact.clone()), None);
+    assert_eq!(alternative(exact + &up), Some(Rounding::Up));
+    assert_eq!(alternative(down.clone() + &up), None);
+    assert_eq!(alternative(up + &down), None);
+}
+
+#[test]
+fn every_printed_argument_reads_back() {
+    for ty in [Type::F16, Type::Bf16, Type::Signed(16)] {
+        for value in (0..=ty.mask()).map(|bits| Value { ty, bits }) {
+            assert_eq!(Value::parse(&value.argument(), ty).ok(), Some(value));
+        }
+    }
+}
+
+#[test]
 fn operands_are_bits_decimals_or_hex_floats() {
     for (text, ty, bits) in [
         ("3f800000", Type::F32, Some(0x3F80_0000)),
@@ -155,7 +192,35 @@ fn operands_are_bits_decimals_or_hex_floats() {
         ("32768", Type::Signed(16), None),
         ("-1", Type::Unsigned(32), None),
         ("1.5", Type::F16, Some(0x3E00)),
-        ("0.1", Type::F16, None),
+        ("0.1", Type::F16, Some(0x2E66)),
+        ("16777217", Type::Signed(32), Some(16_777_217)),
+        ("1000", Type::Signed(16), Some(1000)),
+        ("0100", Type::Signed(16), Some(0x100)),
+        ("10E2", Type::Signed(16), None),
+        ("7FFFFFFF", Type::Signed(32), Some(0x7FFF_FFFF)),
+        ("1e6", Type::Signed(32), Some(1_000_000)),
+        ("1.5", Type::Signed(32), None),
+        ("-0x10", Type::Signed(16), Some(0xFFF0)),
+        ("4000000000u", Type::Unsigned(32), Some(4_000_000_000)),
+        ("12345678", Type::F32, None),
+        ("1234567f", Type::F32, None),
+        ("+12345678", Type::F32, Some(12_345_678_f32.to_bits().into())),
+        ("1e10", Type::Bf16, None),
+        ("+1e10", Type::Bf16, Some(0x5015)),
+        ("3E800000", Type::F32, Some(0x3E80_0000)),
+        ("3E000000", Type::F32, Some(0x3E00_0000)),
+        ("3F16", Type::F16, Some(0x3F16)),
+        ("-0x3f800000", Type::F32, None),
+        ("1.5f", Type::F32, Some(0x3FC0_0000)),
+        ("1.5_f32", Type::F32, Some(0x3FC0_0000)),
+        ("1.5hf", Type::F16, Some(0x3E00)),
+        ("0x1.8p3f", Type::F32, Some(0x4140_0000)),
+        ("0x1.8f", Type::F32, Some(0x3FC7_8000)),
+        ("0x3f800000u", Type::F32, Some(0x3F80_0000)),
+        ("0x3f80_0000", Type::F32, Some(0x3F80_0000)),
+        ("snan", Type::F32, Some(0x7FA0_0000)),
+        ("-sNaN", Type::F16, Some(0xFD00)),
+        ("qNaN", Type::F32, Some(0x7FC0_0000)),
         ("0x1.000001p0", Type::F64, Some(0x3FF0_0000_1000_0000)),
     ] {
         assert_eq!(Value::parse(text, ty).ok().map(|value| value.bits), bits, "{text}");

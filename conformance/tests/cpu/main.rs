@@ -14,7 +14,7 @@ mod text;
 use subnormal::Env;
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::operation::{Operands, Operation, Outcome};
-use subnormal_conformance::testfloat::{operands_text, outcome_text};
+use subnormal_conformance::testfloat::{arguments_text, outcome_text};
 use subnormal_conformance::{environment, reference as exact};
 
 /// Cases that differ from one environment to the next, and start with the edges.
@@ -39,7 +39,7 @@ fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: 
         outcome_text(op, expected),
         op.name(),
         environment::options(env),
-        operands_text(op, case),
+        arguments_text(op, case),
     );
 }
 

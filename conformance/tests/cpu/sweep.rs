@@ -1,5 +1,7 @@
 //! A slice of every sweep, and the sweep's own bookkeeping.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use subnormal::{Arch, Env};
 use subnormal_conformance::environment::ROUNDINGS;
 use subnormal_conformance::operation::{Operation, flag};
@@ -138,6 +140,53 @@ fn newer_and_damaged_results_are_refused() {
     assert!(Results::from_json(&format!("\u{FEFF}{text}\r\n")).is_ok());
     assert!(matches!(Results::from_json(r#"{"version": 2}"#), Err(Error::Version(2))));
     assert!(matches!(Results::from_json(&text[..text.len() / 2]), Err(Error::Malformed(_))));
-    let inflated = text.replace(r#""done":16"#, r#""done":17"#);
-    assert!(matches!(Results::from_json(&inflated), Err(Error::Damaged)));
+    for (sound, damaged, cause) in [
+        (r#""done":16"#, r#""done":17"#, "more blocks than its shard has"),
+        (r#""blocks":16"#, r#""blocks":0"#, "wrong number of `blocks`"),
+        (r#""wrong":0"#, r#""wrong":65537"#, "impossible number"),
+        (r#"{"done":16"#, r#"{"done":15"#, "do not add up"),
+        (r#""all""#, r#""partners""#, "no such space"),
+        ("f16_to_f32", "f16_to_f33", "operation \"f16_to_f33\""),
+        ("x86", "vax", "environment"),
+        ("scalar", "vector", "subject \"vector\""),
+        (r#""jobs":["#, r#""jobs":[],"other":["#, "no jobs"),
+    ] {
+        let error = Results::from_json(&text.replace(sound, damaged)).unwrap_err();
+        assert!(error.to_string().contains(cause), "{damaged}: {error}");
+    }
+}
+
+#[test]
+fn a_stored_example_still_repeats_its_case() {
+    let mut results = finish(halves(&FAULTY_SCALAR, "1/1"));
+    results.jobs[1].tally.examples[0].command = "subnormal eval i16_to_f32 1000 # first".into();
+    let read = Results::from_json(&serde_json::to_string(&results).unwrap()).unwrap();
+    assert_eq!(read.jobs[0].tally, results.jobs[0].tally);
+    assert_eq!(read.jobs[1].tally.examples[0].command, "subnormal eval i16_to_f32 0x1000 # first");
+}
+
+/// Stored results count blocks, so a block must hold the same cases in every release.
+#[test]
+fn the_spaces_hold_the_cases_that_they_held_in_release_0_1_0() {
+    static DIGEST: AtomicU64 = AtomicU64::new(0);
+    const SPY: Subject = Subject {
+        kernel: |operation, env| {
+            Some(Kernel::Cases(Box::new(move |cases, outcomes| {
+                let mix = |hash: u64, bits: &u64| {
+                    (hash.rotate_left(5) ^ bits).wrapping_mul(0x1_0000_01B3)
+                };
+                DIGEST.fetch_add(cases.as_flattened().iter().fold(0, mix), Ordering::Relaxed);
+                operation.each(env, cases, outcomes);
+            })))
+        },
+        ..Subject::SCALAR
+    };
+    for &operation in Operation::ALL {
+        for &space in Space::of(operation) {
+            let job = Job::new(operation, Env::new(Arch::X86), &SPY, space).unwrap();
+            let shard = format!("1/{}", space.blocks(operation) / 16).parse().unwrap();
+            finish(Sweep::new(vec![job], shard));
+        }
+    }
+    assert_eq!(DIGEST.load(Ordering::Relaxed), 15_994_416_708_959_122_722);
 }
