@@ -13,7 +13,7 @@ use crate::vulkan::{Device, Error};
 
 /// Steps of three instructions in the branch: about the length of a guard's exact path.
 const BRANCH_STEPS: u32 = 32;
-/// A taken run must last this long, so that the cost of submitting it is lost in it.
+/// The work in a taken run must last this long, so that it stands out from the noise.
 const LONG_ENOUGH: Duration = Duration::from_micros(600);
 /// The loop's lengths, as powers of two. Lavapipe ends any loop after 65,535 iterations.
 const LENGTHS: RangeInclusive<u32> = 6..=15;
@@ -65,23 +65,36 @@ pub(super) fn are_skipped(device: &Device) -> Result<bool, Error> {
     let inputs = |iterations, limit| [[iterations, limit, 1]; GROUP];
     let mut job =
         device.prepare(&kernel().expect(IN_BLOCK), &[inputs(1, 0).as_flattened(), &[0; GROUP]])?;
-    let mut time = |iterations, limit| {
+    decide(|iterations, is_taken| {
+        let limit = if is_taken { 0 } else { u32::MAX };
         job.write(0).copy_from_slice(inputs(iterations, limit).as_flattened());
         job.dispatch(1)
-    };
+    })
+}
+
+/// The verdict of [`are_skipped`], given a way to time the loop for a number of iterations, with
+/// its branch taken or not.
+fn decide(mut time: impl FnMut(u32, bool) -> Result<Duration, Error>) -> Result<bool, Error> {
+    // Every run pays for a submission and a wait, which can take milliseconds on a discrete GPU.
+    // A loop of one turn measures that, and it is taken off each time below.
+    let mut latency = Duration::MAX;
+    for _ in 0..ROUNDS {
+        latency = latency.min(time(1, false)?);
+    }
     let (mut rng, mut previous) = (Rng::new(0), None);
     'longer: for iterations in LENGTHS.map(|power| 1 << power) {
         let is_last = iterations == 1 << LENGTHS.end();
         let (mut taken, mut untaken) = (Vec::new(), Vec::new());
         for _ in 0..ROUNDS {
             // A fixed order could fall into step with the scheduler.
-            let mut pair = [(&mut taken, 0), (&mut untaken, u32::MAX)];
+            let mut pair = [(&mut taken, true), (&mut untaken, false)];
             pair.rotate_left(rng.below(2) as usize);
-            for (times, limit) in pair {
-                times.push(time(iterations, limit)?);
+            for (times, is_taken) in pair {
+                times.push(time(iterations, is_taken)?.saturating_sub(latency));
                 times.sort_unstable();
             }
-            if taken[0] < LONG_ENOUGH && !is_last {
+            // A long latency also varies more, so the work must outlast that too.
+            if taken[0] < LONG_ENOUGH.max(latency) && !is_last {
                 previous = None;
                 continue 'longer;
             }
@@ -98,8 +111,27 @@ pub(super) fn are_skipped(device: &Device) -> Result<bool, Error> {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn the_kernel_is_valid() {
-        crate::testing::validate(&super::kernel().unwrap()).unwrap();
+        crate::testing::validate(&kernel().unwrap()).unwrap();
+    }
+
+    #[test]
+    fn the_verdict_does_not_depend_on_the_latency_of_a_submission() {
+        let mut rng = Rng::new(1);
+        for latency_ns in [20_000, 600_000, 5_000_000] {
+            for taken_ns in [100, 400, 3000] {
+                for (untaken_ns, skips) in [(taken_ns / 10, true), (taken_ns * 9 / 10, false)] {
+                    let made_up = |iterations, is_taken| {
+                        let work: u32 = iterations * if is_taken { taken_ns } else { untaken_ns };
+                        let noise = rng.below(latency_ns / 2);
+                        Ok(Duration::from_nanos((latency_ns + noise + work).into()))
+                    };
+                    assert_eq!(decide(made_up).unwrap(), skips, "{latency_ns} {taken_ns}");
+                }
+            }
+        }
     }
 }
