@@ -21,6 +21,8 @@ pub struct Instruction {
     pub(super) precision: Precision,
     /// The operands for which SPIR-V fixes a result. The pass fixes one for all.
     pub(super) defined: fn([f32; 3]) -> bool,
+    /// The operands for which Vulkan limits the error of a result.
+    pub(super) bounded: fn([f32; 3]) -> bool,
     /// The lists of Vulkan's SPIR-V appendix that it is on.
     pub(super) lists: Lists,
 }
@@ -89,6 +91,7 @@ impl Instruction {
             reference,
             precision,
             defined: |_| true,
+            bounded: |_| true,
             lists: P | F | Z,
         }
     }
@@ -103,6 +106,10 @@ impl Instruction {
 
     pub(super) const fn only_if(self, defined: fn([f32; 3]) -> bool) -> Self {
         Self { defined, ..self }
+    }
+
+    pub(super) const fn bounded_if(self, bounded: fn([f32; 3]) -> bool) -> Self {
+        Self { bounded, ..self }
     }
 
     pub(super) const fn unary(self) -> Self {

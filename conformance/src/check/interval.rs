@@ -3,7 +3,7 @@
 //! Each step gives every float that a conforming device could have computed there: either
 //! neighbour of the exact result, and zero if that is tiny and may be flushed.
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, Div, Mul, RangeInclusive, Sub};
 
 use subnormal::Rounding;
 
@@ -11,6 +11,9 @@ use crate::arithmetic::Host;
 
 const DOWN: Host = Host::rounding(Rounding::Down);
 const UP: Host = Host::rounding(Rounding::Up);
+
+/// The magnitudes of a divisor for which Vulkan limits a quotient's error: 2^-126 to 2^126.
+pub(super) const DIVISORS: RangeInclusive<f32> = f32::MIN_POSITIVE..=f32::MIN_POSITIVE.recip();
 
 /// The floats from `low` to `high`. With an infinite end, it stands for any result at all.
 #[derive(Clone, Copy, Debug)]
@@ -118,10 +121,10 @@ impl Mul for Interval {
 impl Div for Interval {
     type Output = Self;
 
-    /// 2.5 ULP while the divisor's magnitude is from 2^-126 to 2^126, and no bound elsewhere.
+    /// 2.5 ULP while the divisor's magnitude is in [`DIVISORS`], and no bound elsewhere.
     fn div(self, divisor: Self) -> Self {
-        let range = f32::MIN_POSITIVE..=f32::MIN_POSITIVE.recip();
-        let is_ordinary = [divisor.low, divisor.high].iter().all(|end| range.contains(&end.abs()));
+        let is_ordinary =
+            [divisor.low, divisor.high].iter().all(|end| DIVISORS.contains(&end.abs()));
         if !is_ordinary || divisor.contains(0.0) {
             return self.anything();
         }

@@ -12,7 +12,7 @@ use crate::operation::{Format, Operands, Type};
 
 /// The float modes in force. The denorm mode and the specials are those of 32 bits.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Rules {
+pub(crate) struct Rules {
     pub denorm: Option<Denorm>,
     pub round: Option<Round>,
     pub signed_zero_inf_nan: bool,
@@ -94,7 +94,9 @@ impl Rules {
         let has_special_operand = typed().any(|(ty, bits)| is(ty, bits, SPECIAL));
         let has_specials =
             has_special_operand || is(result, down, SPECIAL) || is(result, up, SPECIAL);
-        if !(instruction.defined)(operands.map(float)) || has_specials && !is_strict {
+        let floats = operands.map(float);
+        let is_limited = (instruction.defined)(floats) && (instruction.bounded)(floats);
+        if !is_limited || has_specials && !is_strict {
             return true;
         }
 
@@ -139,6 +141,7 @@ mod tests {
     const THREE: u64 = 0x4040_0000;
     const HALF: u64 = 0x3F00_0000;
     const INFINITY: u64 = 0x7F80_0000;
+    const NAN: u64 = 0x7FC0_0000;
     const MINUS: u64 = 0x8000_0000;
 
     #[test]
@@ -162,6 +165,10 @@ mod tests {
             ("OpFDiv", STRICT, [ONE, THREE, 0], &[0x3EAA_AAA9, 0x3EAA_AAAD], &[0x3EAA_AAA8, 0x3EAA_AAAE]),
             ("OpFDiv", STRICT, [ONE, 0, 0], &[INFINITY], &[ONE]),
             ("OpFDiv", STRICT, [ONE, 0x7F00_0000, 0], &[ONE], &[]),
+            ("OpFDiv", STRICT, [INFINITY, 0x7F00_0000, 0], &[INFINITY, NAN], &[]),
+            ("OpFDiv", STRICT, [INFINITY, 0x7E80_0000, 0], &[INFINITY], &[NAN]),
+            ("OpFDiv", STRICT, [NAN, 0x7F00_0000, 0], &[NAN], &[INFINITY]),
+            ("OpFDiv", STRICT, [ONE, INFINITY, 0], &[0], &[NAN, MINUS]),
             ("Sqrt", STRICT, [0x4110_0000, 0, 0], &[THREE - 3, THREE + 3], &[THREE - 9, THREE + 9]),
             ("OpFMod", STRICT, [THREE, ONE, 0], &[0, ONE], &[THREE]),
             ("OpFOrdEqual", NONE, [1, 0, 0], &[0, 1], &[]),

@@ -9,7 +9,7 @@ use super::instruction::Code::{Core, Custom, Extended, Member};
 use super::instruction::Precision::{Bounded, Formula, Rounded, Selected};
 use super::instruction::Reference::{Bits, Float, Test};
 use super::instruction::{F, Instruction, P, Z};
-use super::interval::Interval;
+use super::interval::{DIVISORS, Interval};
 use crate::arithmetic::{Host, float};
 use crate::kernel::Kernel;
 use crate::operation::Operation::{self, *};
@@ -84,7 +84,8 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     core("OpFMul", Op::FMul, Mul, |h, [a, b, _]| h.mul(a, b)).with(Rounded),
     glsl("Fma", Glsl::Fma, MulAdd, |h, [a, b, c]| h.fma(a, b, c)).with(Bounded(|[a, b, c]| a * b + c)),
     core("OpFmaKHR", Op::FmaKHR, MulAdd, |h, [a, b, c]| h.fma(a, b, c)).on(P | F).with(Rounded),
-    core("OpFDiv", Op::FDiv, Div, |h, [a, b, _]| h.div(a, b)).on(F | Z).with(Bounded(|[a, b, _]| a / b)),
+    core("OpFDiv", Op::FDiv, Div, |h, [a, b, _]| h.div(a, b)).on(F | Z).with(Bounded(|[a, b, _]| a / b))
+        .bounded_if(quotient_is_bounded),
     glsl("Sqrt", Glsl::Sqrt, Sqrt, |h, x| h.floats(Sqrt, x)).on(F)
         .with(Bounded(|[x, ..]| x.sqrt())).only_if(|[x, ..]| x >= 0.0),
     core("OpFRem", Op::FRem, Fmod, |_, [x, y, _]| x % y).on(F)
@@ -175,6 +176,12 @@ pub static INSTRUCTIONS: &[Instruction] = &[
     to_integer!("OpConvertFToS/i64", ConvertFToS, ToI64, i64),
     to_integer!("OpConvertFToU/u64", ConvertFToU, ToU64, u64),
 ];
+
+/// Vulkan lets a device multiply by the reciprocal, which is 0 or infinite for a divisor outside
+/// [`DIVISORS`]. Then even `inf / 2^127` may be a NaN. A NaN must still stay one.
+fn quotient_is_bounded([dividend, divisor, _]: [f32; 3]) -> bool {
+    dividend.is_nan() || !divisor.is_finite() || divisor == 0.0 || DIVISORS.contains(&divisor.abs())
+}
 
 fn no_nan(operands: [f32; 3]) -> bool {
     !operands.iter().any(|x| x.is_nan())
