@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use subnormal_conformance::probe::Profile;
+use subnormal_conformance::probe::{self, Profile};
 use subnormal_conformance::vulkan::Device;
 
 use crate::files;
@@ -19,7 +19,7 @@ pub struct DeviceChoice {
 impl DeviceChoice {
     pub fn probe(&self) -> Result<(Device, Profile)> {
         let device = Device::open(self.device.as_deref())?;
-        let profile = Profile::measure(&device)?;
+        let profile = probe::measure(&device)?;
         Ok((device, profile))
     }
 }
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     files::print(if args.json {
         serde_json::to_string_pretty(&profile)?
     } else {
-        profile.to_string()
+        probe::Table(&profile).to_string()
     })?;
     Ok(ExitCode::SUCCESS)
 }

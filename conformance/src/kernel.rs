@@ -1,11 +1,13 @@
-//! Builds the small compute shaders of `probe` and `check`, so that neither needs a compiler.
+//! Builds the small shaders of `probe` and `check`, so that neither needs a compiler.
 //!
-//! Each invocation reads [`INPUT_WORDS`] words from binding 0, and writes its results to binding 1.
+//! Each invocation reads [`INPUT_WORDS`] words from binding 0, and writes its results to binding 1,
+//! or in a fragment shader to its pixel.
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Builder, Instruction, Operand};
 use rspirv::spirv::{
-    self, BuiltIn, Capability, Decoration, ExecutionMode, GlslStd450Op, Op, StorageClass, Word,
+    self, BuiltIn, Capability, Decoration, ExecutionMode, ExecutionModel, GlslStd450Op, Op,
+    StorageClass, Word,
 };
 
 use crate::operation::{Operands, Type};
@@ -24,7 +26,17 @@ pub(crate) fn input_words([a, b, c]: Operands) -> [u32; INPUT_WORDS] {
 /// A float-controls execution mode, and the float width that it is for.
 pub(crate) type FloatMode = (ExecutionMode, u32);
 
-/// A compute shader under construction, inside its `main`.
+/// The kind of shader that a kernel is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Compute,
+    /// Its invocations are numbered row by row, on a target this many pixels wide.
+    Fragment {
+        width: u32,
+    },
+}
+
+/// A shader under construction, inside its `main`.
 pub(crate) struct Kernel {
     pub builder: Builder,
     pub uint: Word,
@@ -33,13 +45,20 @@ pub(crate) struct Kernel {
     main: Word,
     index: Word,
     buffers: [Word; 2],
+    /// A fragment shader's output.
+    pixel: Option<Word>,
 }
 
 /// Why the builder's calls cannot fail.
 pub(crate) const IN_BLOCK: &str = "a kernel is built inside one function, with a block open";
 
 impl Kernel {
+    /// Starts a compute shader.
     pub fn new(modes: &[FloatMode]) -> Self {
+        Self::in_stage(Stage::Compute, modes)
+    }
+
+    pub fn in_stage(stage: Stage, modes: &[FloatMode]) -> Self {
         let mut b = Builder::new();
         b.set_version(1, 3);
         b.capability(Capability::Shader);
@@ -59,26 +78,61 @@ impl Kernel {
             b.decorate(buffer, Decoration::Binding, [Operand::LiteralBit32(binding)]);
             buffer
         });
-        let uvec3 = b.type_vector(uint, 3);
-        let pointer = b.type_pointer(None, StorageClass::Input, uvec3);
-        let invocation = b.variable(pointer, None, StorageClass::Input, None);
-        b.decorate(
-            invocation,
-            Decoration::BuiltIn,
-            [Operand::BuiltIn(BuiltIn::GlobalInvocationId)],
-        );
 
         let signature = b.type_function(void, []);
         let main =
             b.begin_function(void, None, spirv::FunctionControl::NONE, signature).expect(IN_BLOCK);
         b.begin_block(None).expect(IN_BLOCK);
-        b.entry_point(spirv::ExecutionModel::GLCompute, main, "main", [invocation]);
-        b.execution_mode(main, ExecutionMode::LocalSize, [GROUP as u32, 1, 1]);
-        let mut kernel = Self { builder: b, uint, boolean, glsl, main, index: 0, buffers };
-        let position = kernel.op(Op::Load, uvec3, &[invocation]);
-        kernel.index = kernel.extract(uint, position, 0);
+        let mut kernel =
+            Self { builder: b, uint, boolean, glsl, main, index: 0, buffers, pixel: None };
+        kernel.index = match stage {
+            Stage::Compute => kernel.enter_compute(),
+            Stage::Fragment { width } => kernel.enter_fragment(width),
+        };
         modes.iter().for_each(|&mode| kernel.declare(mode));
         kernel
+    }
+
+    /// Declares the entry point, and returns the invocation's number.
+    fn enter_compute(&mut self) -> Word {
+        let uvec3 = self.builder.type_vector(self.uint, 3);
+        let (input, position) = self.built_in(BuiltIn::GlobalInvocationId, uvec3);
+        self.builder.entry_point(ExecutionModel::GLCompute, self.main, "main", [input]);
+        self.builder.execution_mode(self.main, ExecutionMode::LocalSize, [GROUP as u32, 1, 1]);
+        self.extract(self.uint, position, 0)
+    }
+
+    /// Declares the entry point and its output, and returns the pixel's number.
+    fn enter_fragment(&mut self, width: u32) -> Word {
+        let float = self.ty(Type::F32);
+        let [vec4, uvec4] = [float, self.uint].map(|ty| self.builder.type_vector(ty, 4));
+        let (input, position) = self.built_in(BuiltIn::FragCoord, vec4);
+        let pixel = self.global(StorageClass::Output, uvec4);
+        self.builder.decorate(pixel, Decoration::Location, [Operand::LiteralBit32(0)]);
+        self.builder.entry_point(ExecutionModel::Fragment, self.main, "main", [input, pixel]);
+        self.builder.execution_mode(self.main, ExecutionMode::OriginUpperLeft, []);
+        self.pixel = Some(pixel);
+        let [x, y] = [0, 1].map(|axis| {
+            let centre = self.extract(float, position, axis);
+            self.op(Op::ConvertFToU, self.uint, &[centre])
+        });
+        let row = self.with_word(Op::IMul, y, width);
+        self.op(Op::IAdd, self.uint, &[row, x])
+    }
+
+    /// A built-in input variable, and its value.
+    fn built_in(&mut self, name: BuiltIn, ty: Word) -> (Word, Word) {
+        let variable = self.global(StorageClass::Input, ty);
+        self.builder.decorate(variable, Decoration::BuiltIn, [Operand::BuiltIn(name)]);
+        (variable, self.op(Op::Load, ty, &[variable]))
+    }
+
+    /// Declares a variable outside the function.
+    pub fn global(&mut self, class: StorageClass, ty: Word) -> Word {
+        let (pointer, id) = (self.builder.type_pointer(None, class, ty), self.builder.id());
+        let variable = Instruction::new(Op::Variable, Some(pointer), Some(id), vec![class.into()]);
+        self.builder.module_mut().types_global_values.push(variable);
+        id
     }
 
     fn declare(&mut self, (mode, width): FloatMode) {
@@ -140,8 +194,18 @@ impl Kernel {
 
     /// Appends an instruction whose operands are all ids.
     pub fn op(&mut self, opcode: Op, ty: Word, operands: &[Word]) -> Word {
+        self.instruction(opcode, ty, operands.iter().copied().map(Operand::IdRef).collect())
+    }
+
+    /// Appends an instruction on a word and a constant.
+    pub fn with_word(&mut self, opcode: Op, word: Word, constant: u32) -> Word {
+        let constant = self.word(constant);
+        self.op(opcode, self.uint, &[word, constant])
+    }
+
+    /// Appends an instruction with any operands.
+    pub fn instruction(&mut self, opcode: Op, ty: Word, operands: Vec<Operand>) -> Word {
         let id = self.builder.id();
-        let operands = operands.iter().copied().map(Operand::IdRef).collect();
         let instruction = Instruction::new(opcode, Some(ty), Some(id), operands);
         self.builder.insert_into_block(rspirv::dr::InsertPoint::End, instruction).expect(IN_BLOCK);
         id
@@ -163,13 +227,40 @@ impl Kernel {
         id
     }
 
+    /// A pointer to the word of a buffer whose index is `at`.
+    fn pointer(&mut self, binding: usize, at: Word) -> Word {
+        let pointer = self.builder.type_pointer(None, StorageClass::StorageBuffer, self.uint);
+        let member = self.word(0);
+        self.op(Op::AccessChain, pointer, &[self.buffers[binding], member, at])
+    }
+
     /// A pointer to word `offset` of this invocation's `stride` words.
     fn slot(&mut self, binding: usize, stride: usize, offset: usize) -> Word {
-        let [member, stride, offset] = [0, stride, offset].map(|value| self.word(value as u32));
-        let start = self.op(Op::IMul, self.uint, &[self.index, stride]);
-        let at = self.op(Op::IAdd, self.uint, &[start, offset]);
-        let pointer = self.builder.type_pointer(None, StorageClass::StorageBuffer, self.uint);
-        self.op(Op::AccessChain, pointer, &[self.buffers[binding], member, at])
+        let start = self.with_word(Op::IMul, self.index, stride as u32);
+        let at = self.with_word(Op::IAdd, start, offset as u32);
+        self.pointer(binding, at)
+    }
+
+    /// Reads the same word of binding 0 in every invocation.
+    pub fn shared_input(&mut self, at: usize) -> Word {
+        let at = self.word(at as u32);
+        let pointer = self.pointer(0, at);
+        self.op(Op::Load, self.uint, &[pointer])
+    }
+
+    /// The float `even` in every other invocation, and `odd` in the rest.
+    pub fn alternating(&mut self, even: Word, odd: Word) -> Word {
+        let (parity, zero) = (self.with_word(Op::BitwiseAnd, self.index, 1), self.word(0));
+        let (is_even, float) =
+            (self.op(Op::IEqual, self.boolean, &[parity, zero]), self.ty(Type::F32));
+        self.op(Op::Select, float, &[is_even, even, odd])
+    }
+
+    /// The value of a 64-bit type that has these two words.
+    pub fn joined(&mut self, low: Word, high: Word, ty: Type) -> Word {
+        let (words, ty) = (self.pair(Type::Unsigned(32)), self.ty(ty));
+        let words = self.op(Op::CompositeConstruct, words, &[low, high]);
+        self.op(Op::Bitcast, ty, &[words])
     }
 
     /// Reads the operand at `position` as a value of `ty`.
@@ -184,10 +275,8 @@ impl Kernel {
                 self.extract(id, halves, 0)
             }
             64 => {
-                let (high, words) =
-                    (self.input(position + 1, Type::Unsigned(32)), self.pair(Type::Unsigned(32)));
-                let words = self.op(Op::CompositeConstruct, words, &[word, high]);
-                self.op(Op::Bitcast, id, &[words])
+                let high = self.input(position + 1, Type::Unsigned(32));
+                self.joined(word, high, ty)
             }
             _ => self.op(Op::Bitcast, id, &[word]),
         }
@@ -216,11 +305,17 @@ impl Kernel {
         }
     }
 
-    /// Stores `results`, which are words, and returns the module.
+    /// Stores `results`, which are words, and returns the module. A pixel takes exactly four.
     pub fn finish(mut self, results: &[Word]) -> Vec<u32> {
-        for (offset, &result) in results.iter().enumerate() {
-            let slot = self.slot(1, results.len(), offset);
-            self.builder.store(slot, result, None, []).expect(IN_BLOCK);
+        if let Some(pixel) = self.pixel {
+            let uvec4 = self.builder.type_vector(self.uint, 4);
+            let channels = self.op(Op::CompositeConstruct, uvec4, results);
+            self.builder.store(pixel, channels, None, []).expect(IN_BLOCK);
+        } else {
+            for (offset, &result) in results.iter().enumerate() {
+                let slot = self.slot(1, results.len(), offset);
+                self.builder.store(slot, result, None, []).expect(IN_BLOCK);
+            }
         }
         self.builder.ret().expect(IN_BLOCK);
         self.builder.end_function().expect(IN_BLOCK);

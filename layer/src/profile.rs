@@ -4,7 +4,7 @@ use serde::Deserialize;
 use subnormal_lowering::Target;
 
 /// The newest format of profile that is understood.
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = subnormal_lowering::profile::Profile::FORMAT_VERSION as u64;
 
 /// What one device was measured to do under one driver.
 #[derive(Debug, Deserialize)]

@@ -121,7 +121,7 @@ mod tests {
             (variables::PROFILE, "/no/such/file", "/no/such/file"),
             (variables::PROFILE_JSON, &ONE[..20], "not a profile"),
             (variables::PROFILE_JSON, " ", "no profile"),
-            (variables::PROFILE_JSON, r#"{"format_version": 2}"#, "format version 2"),
+            (variables::PROFILE_JSON, r#"{"format_version": 3}"#, "format version 3"),
             (variables::DUMP, "/dev/null/folder", "/dev/null/folder"),
         ] {
             let error = with(variable, value).unwrap_err();

@@ -25,6 +25,7 @@ mod module;
 mod must_flush;
 mod options;
 mod plan;
+pub mod profile;
 mod report;
 mod rewrite;
 mod specialized;

@@ -8,7 +8,7 @@ use crate::Flushes;
 ///
 /// The default promises nothing, and every `false` is safe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Target {
     /// The `DenormPreserve` execution mode works.
     pub denorm_preserve: bool,
@@ -45,7 +45,7 @@ pub struct Target {
 ///
 /// The default is a driver that has no float controls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct FloatControls {
     /// `shaderDenormPreserveFloat32`.
     pub denorm_preserve: bool,

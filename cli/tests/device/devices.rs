@@ -1,5 +1,8 @@
 //! `subnormal probe` and `subnormal check`.
 
+use subnormal_conformance::probe::Profile;
+use subnormal_conformance::testing::{Driver, not_covered};
+
 use crate::Folder;
 
 #[test]
@@ -15,7 +18,7 @@ fn probe_describes_the_device_and_its_json_is_a_target() {
 
     folder.write("device.json", folder.run("probe --json", 0).stdout);
     let profile = folder.json("device.json");
-    assert_eq!(profile["format_version"], 1);
+    assert_eq!(profile["format_version"], 2);
     assert_eq!(profile["measured"]["flushes_inputs"], true);
     assert_eq!(profile["target"]["denorm_preserve"], false);
     folder.run("lower in.spv -o stored.spv --target device.json --strategy integer", 0);
@@ -23,6 +26,64 @@ fn probe_describes_the_device_and_its_json_is_a_target() {
     folder.run("lower in.spv -o default.spv", 0);
     assert_eq!(folder.read("stored.spv"), folder.read("probed.spv"));
     assert_ne!(folder.read("stored.spv"), folder.read("default.spv"));
+}
+
+#[test]
+fn a_stored_profile_of_each_format_opens_whole() {
+    let folder = Folder::new();
+    for stored in
+        [include_str!("../stored/profile-1.json"), include_str!("../stored/profile-2.json")]
+    {
+        folder.write("profile.json", stored);
+        folder.run("lower in.spv -o out.spv --target profile.json --report report.json", 0);
+        assert_eq!(folder.json("report.json")["entry_points"][0]["strategy"], "guarded");
+
+        let mut expected = folder.json("profile.json");
+        expected["format_version"] = Profile::FORMAT_VERSION.into();
+        let reread = Profile::from_json(stored.as_bytes()).unwrap();
+        assert_keeps(&serde_json::to_value(reread).unwrap(), &expected);
+    }
+}
+
+/// Asserts that `new` has all of `old`. Its objects may have gained keys.
+fn assert_keeps(new: &serde_json::Value, old: &serde_json::Value) {
+    match old.as_object() {
+        Some(fields) => fields.iter().for_each(|(key, value)| assert_keeps(&new[key], value)),
+        None => assert_eq!(new, old),
+    }
+}
+
+#[test]
+fn a_misspelt_key_in_a_profile_is_named() {
+    let folder = Folder::new();
+    folder.write("p.json", r#"{"format_version": 1, "target": {"signed_zero_nan_inf": true}}"#);
+    folder.run("lower in.spv -o out.spv --target p.json", 2).is_refusal("`signed_zero_nan_inf`");
+}
+
+/// `check` probes first. These instructions are the ones with modes or features of their own.
+#[test]
+fn the_validation_layer_has_nothing_to_say_of_probe_and_check() {
+    let folder = Folder::new();
+    for driver in [Driver::CondaLavapipe, Driver::SystemLavapipe, Driver::SwiftShader] {
+        let Some(manifest) = driver.manifest() else {
+            not_covered(&format!("probe and check under the validation layer on {driver:?}"));
+            continue;
+        };
+        let variables = [
+            ("VK_ICD_FILENAMES", manifest),
+            ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation".into()),
+            ("VK_LOADER_DEBUG", "layer".into()),
+        ];
+        let ran = folder.run_with("check FConvert PackHalf2x16/x ConvertSToF FmaKHR", &variables);
+        let (_, stack) = ran.stderr.split_once("vkCreateDevice layer callstack").unwrap();
+        assert!(stack.contains("VK_LAYER_KHRONOS_validation"), "{stack}");
+        // The layer complains on standard output.
+        assert!(
+            ran.status == 0 && !ran.stdout.contains("Validation"),
+            "{driver:?}: {}",
+            ran.stdout
+        );
+    }
 }
 
 #[test]

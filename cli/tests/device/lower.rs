@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 
-use subnormal_conformance::probe::Profile;
 use subnormal_conformance::testing::{compile, flushing_devices, validate};
 use subnormal_lowering::{
     Accuracy, Denorm, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, lower, words_from_bytes,
@@ -50,24 +49,6 @@ fn the_example_gives_zeros_before_and_the_hosts_bits_after() {
     folder.run("lower in.spv -o fast.spv --target auto", 0);
     let device = flushing_driver().device().unwrap();
     assert_eq!(device.run(&folder.module("fast.spv"), &[&inputs], 1).unwrap(), exact);
-}
-
-#[test]
-fn a_stored_profile_of_format_1_opens_whole() {
-    let (folder, stored) = (Folder::new(), include_str!("../stored/profile-1.json"));
-    folder.write("profile.json", stored);
-    folder.run("lower in.spv -o out.spv --target profile.json --report report.json", 0);
-    assert_eq!(folder.json("report.json")["entry_points"][0]["strategy"], "guarded");
-    let reread = serde_json::to_value(Profile::from_json(stored.as_bytes()).unwrap()).unwrap();
-    assert_keeps(&reread, &folder.json("profile.json"));
-}
-
-/// Asserts that `new` has all of `old`. Its objects may have gained keys.
-fn assert_keeps(new: &serde_json::Value, old: &serde_json::Value) {
-    match old.as_object() {
-        Some(fields) => fields.iter().for_each(|(key, value)| assert_keeps(&new[key], value)),
-        None => assert_eq!(new, old),
-    }
 }
 
 #[test]

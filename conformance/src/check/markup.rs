@@ -150,7 +150,7 @@ impl Display for Html<'_> {
             verdict = verdict,
             conclusion = report.conclusion(),
             summaries = summaries.collect::<String>(),
-            profile = Text(&report.profile),
+            profile = Text(crate::probe::Table(&report.profile)),
             cases = report.cases,
             seed = report.seed,
             star = STAR,

@@ -15,6 +15,7 @@ mod table;
 pub use instruction::Instruction;
 pub use map::{BANDS, Map};
 pub use report::{Example, Mode, Outcome, Report, Row, Run, Tally, Variant};
+pub(crate) use rules::Rules;
 pub use table::INSTRUCTIONS;
 
 use rayon::prelude::*;
@@ -22,7 +23,6 @@ use rspirv::spirv::ExecutionMode;
 use subnormal_lowering::{Denorm, Independence, Options, Round, Strategy, Target, lower};
 
 use self::judge::Subject;
-use self::rules::Rules;
 use crate::kernel::FloatMode;
 use crate::operation::Type;
 use crate::probe::Profile;
@@ -121,9 +121,35 @@ impl Instruction {
         self.result == Type::F16 && self.types().next().is_none()
     }
 
-    /// The execution modes that put `rules` in force. Rounding belongs to the result's width.
-    fn declarations(&self, rules: Rules) -> Vec<FloatMode> {
-        let width = if self.result == Type::F16 && !self.is_pack_half() { 16 } else { 32 };
+    /// Whether it rounds to an f16, which is the business of the modes for 16 bits.
+    fn rounds_to_half(&self) -> bool {
+        self.result == Type::F16 && !self.is_pack_half()
+    }
+
+    /// Whether its kernel has floats of another width than 32 bits.
+    fn is_mixed(&self) -> bool {
+        self.types().any(|ty| matches!(ty, Type::F16 | Type::F64))
+    }
+
+    /// Whether its kernel may declare a mode for one width and not for the others.
+    fn stands_alone(&self, independence: Independence) -> bool {
+        !self.is_mixed() || independence != Independence::None
+    }
+
+    /// Whether the device lets its kernel declare `round` for the width of its result.
+    fn may_declare(&self, info: &Info, round: Round) -> bool {
+        let controls = info.float_controls;
+        let is_reported = match (round, self.rounds_to_half()) {
+            (Round::Nearest, true) => info.round_nearest_f16,
+            (Round::Zero, true) => info.round_zero_f16,
+            (Round::Nearest, false) => controls.round_nearest,
+            (Round::Zero, false) => controls.round_zero,
+        };
+        is_reported && self.stands_alone(controls.rounding_independence)
+    }
+
+    /// The execution modes that put `rules` in force, with the rounding mode on `width` bits.
+    fn declarations(rules: Rules, width: u32) -> Vec<FloatMode> {
         let denorm = rules.denorm.map(|denorm| match denorm {
             Denorm::Preserve => (ExecutionMode::DenormPreserve, 32),
             Denorm::Flush => (ExecutionMode::DenormFlushToZero, 32),
@@ -143,33 +169,27 @@ impl Instruction {
             return Err("OpFmaKHR is only run lowered");
         }
         let controls = info.float_controls;
-        let is_mixed = self.types().any(|ty| matches!(ty, Type::F16 | Type::F64));
-        let stands_alone = |independence| !is_mixed || independence != Independence::None;
         let has_denorm = match mode.denorm {
             Denorm::Preserve => controls.denorm_preserve,
             Denorm::Flush => controls.denorm_flush,
-        } && stands_alone(controls.denorm_independence);
-        let has_round = match (mode.round, self.result) {
-            _ if self.is_pack_half() => false,
-            (Round::Nearest, Type::F16) => info.round_nearest_f16,
-            (Round::Zero, Type::F16) => info.round_zero_f16,
-            (Round::Nearest, _) => controls.round_nearest,
-            (Round::Zero, _) => controls.round_zero,
-        } && stands_alone(controls.rounding_independence);
+        } && self.stands_alone(controls.denorm_independence);
+        let has_round = !self.is_pack_half() && self.may_declare(info, mode.round);
         if mode.denorm == Denorm::Flush && !has_denorm || mode.round == Round::Zero && !has_round {
             return Err("the device does not offer the mode");
         }
         let rules = Rules {
             denorm: has_denorm.then_some(mode.denorm),
             round: has_round.then_some(mode.round),
-            signed_zero_inf_nan: controls.signed_zero_inf_nan && !is_mixed,
+            signed_zero_inf_nan: controls.signed_zero_inf_nan && !self.is_mixed(),
         };
-        Ok(Subject { module: self.kernel(&self.declarations(rules)), rules, is_native: true })
+        let modes = Self::declarations(rules, if self.rounds_to_half() { 16 } else { 32 });
+        Ok(Subject { module: self.kernel(&modes), rules, is_native: true })
     }
 
     /// The kernel that declares `mode`, after the pass.
     fn lowered(
         &self,
+        info: &Info,
         mode: Mode,
         strategy: Option<Strategy>,
         target: Option<Target>,
@@ -178,7 +198,17 @@ impl Instruction {
             Rules { denorm: Some(mode.denorm), round: Some(mode.round), signed_zero_inf_nan: true };
         let options =
             Options { strategy, target, pack_half: Some(mode.round), ..Options::default() };
-        let module = lower(&self.kernel(&self.declarations(rules)), &options)?.words;
+        // The device sees a mode for 16 bits, so one that it lacks would be invalid. With none, the
+        // pass rounds to f16 by the mode for 32 bits.
+        let width =
+            if self.rounds_to_half() && self.may_declare(info, mode.round) { 16 } else { 32 };
+        let mut modes = Self::declarations(rules, width);
+        // Nor does the pass remove this mode, unless a target tells it to.
+        modes.retain(|&(mode, _)| {
+            mode != ExecutionMode::SignedZeroInfNanPreserve
+                || info.float_controls.signed_zero_inf_nan
+        });
+        let module = lower(&self.kernel(&modes), &options)?.words;
         Ok(Subject { module, rules, is_native: false })
     }
 }
@@ -204,17 +234,20 @@ impl Plan {
         variant: Variant,
     ) -> Result<Result<Subject, String>, Error> {
         use subnormal_lowering::Error::Strategy as Unfit;
-        if let Some(missing) = instruction.missing_feature(&profile.reported) {
+        let info = &profile.reported;
+        if let Some(missing) = instruction.missing_feature(info) {
             return Ok(Err(missing.to_owned()));
         }
         let lowered = match variant {
             Variant::Native => {
-                return Ok(instruction.native(&profile.reported, mode).map_err(str::to_owned));
+                return Ok(instruction.native(info, mode).map_err(str::to_owned));
             }
-            Variant::Portable => instruction.lowered(mode, None, None),
+            Variant::Portable => instruction.lowered(info, mode, None, None),
             Variant::Targeted(strategy) => {
-                match instruction.lowered(mode, Some(strategy), Some(profile.target)) {
-                    Err(Unfit(_)) if self.force => instruction.lowered(mode, Some(strategy), None),
+                match instruction.lowered(info, mode, Some(strategy), Some(profile.target)) {
+                    Err(Unfit(_)) if self.force => {
+                        instruction.lowered(info, mode, Some(strategy), None)
+                    }
                     lowered => lowered,
                 }
             }

@@ -1,12 +1,12 @@
 //! Runs a handful of expressions on hard cases, and sees which arithmetic explains the results.
 
 use rspirv::spirv::{ExecutionMode, GlslStd450Op, Op};
-use subnormal::Rounding;
-use subnormal_lowering::{Round, Target};
+use subnormal_lowering::{Denorm, Round, Target};
 
-use super::Behavior;
+use super::{Behavior, strict_modes};
 use crate::arithmetic::{Host, float, flushed};
 use crate::cases::Cases;
+use crate::check::{Instruction, Rules};
 use crate::kernel::{GROUP, Kernel};
 use crate::operation::{Operation, Type};
 use crate::vulkan::{Device, Error};
@@ -26,14 +26,17 @@ enum Expression {
     PlusZero,
     TimesZero,
     MinusItself,
+    FmaTimesZero,
+    FmaPlusZero,
 }
 use Expression::*;
 
-const EXPRESSIONS: usize = MinusItself as usize + 1;
+const EXPRESSIONS: usize = FmaPlusZero as usize + 1;
 const BASIC: &[Expression] = &[Sum, Product, Less];
 const CONVERSIONS: &[Expression] = &[FromSigned, FromUnsigned];
 const CONTRACTIBLE: &[Expression] = &[ProductPlusC, SumMinusB];
 const FOLDABLE: &[Expression] = &[PlusZero, TimesZero, MinusItself];
+const FUSED: &[Expression] = &[Fma, FmaTimesZero, FmaPlusZero];
 
 type Results = [f32; EXPRESSIONS];
 
@@ -46,8 +49,11 @@ fn kernel(modes: &[ExecutionMode]) -> Vec<u32> {
     let integer = k.input(0, Type::Unsigned(32));
     let [signed, unsigned] =
         [Op::ConvertSToF, Op::ConvertUToF].map(|opcode| k.op(opcode, float, &[integer]));
-    let fma = k.glsl(GlslStd450Op::Fma, float, &[a, b, c]);
-    k.precise(fma);
+    let [fma, fma_times_zero, fma_plus_zero] =
+        [[a, b, c], [a, zero, c], [a, b, zero]].map(|terms| {
+            let id = k.glsl(GlslStd450Op::Fma, float, &terms);
+            k.precise(id)
+        });
     let mut precise = |opcode, x, y| {
         let id = k.op(opcode, float, &[x, y]);
         k.precise(id)
@@ -65,6 +71,8 @@ fn kernel(modes: &[ExecutionMode]) -> Vec<u32> {
         precise(Op::FAdd, a, zero),
         precise(Op::FMul, a, zero),
         precise(Op::FSub, a, a),
+        fma_times_zero,
+        fma_plus_zero,
     ];
     let words = results.map(|result| k.bits(result, Type::F32)).concat();
     k.finish(&words)
@@ -85,6 +93,8 @@ fn expected(host: Host, operands: [f32; 3]) -> Results {
         host.add(a, 0.0),
         host.mul(a, 0.0),
         host.sub(a, a),
+        host.fma(a, 0.0, c),
+        host.fma(a, b, 0.0),
     ]
 }
 
@@ -110,11 +120,15 @@ impl Over {
         let mut values = operands.iter().chain(expected);
         // The smallest normal number may be a tiny result that was rounded up.
         let is_tiny = |x: &f32| *x != 0.0 && x.abs() <= f32::MIN_POSITIVE;
+        // A result too small even for a subnormal may be flushed too, to a zero of either sign.
+        let [a, b, c] = operands.map(f64::from);
+        let underflows =
+            [a * b, a * b + c].iter().any(|x| *x != 0.0 && x.abs() < f32::MIN_POSITIVE.into());
         // Toward zero, overflow gives the largest finite number.
         let is_huge = |x: &f32| x.is_nan() || x.abs() >= f32::MAX;
         match self {
             Self::Normal => got == expected[index] || values.any(|x| is_tiny(x) || is_huge(x)),
-            Self::NotTiny => same(got, expected[index]) || values.any(is_tiny),
+            Self::NotTiny => same(got, expected[index]) || underflows || values.any(is_tiny),
             Self::Finite => got == expected[index] || values.any(is_huge),
             Self::All => same(got, expected[index]),
         }
@@ -141,6 +155,24 @@ impl Sample<'_> {
         [Round::Nearest, Round::Zero]
             .into_iter()
             .find(|&round| self.follows(Host::shader(round), BASIC, Over::Normal))
+    }
+
+    /// Whether the pass may use `Fma` as IEEE 754's. Vulkan promises nothing of the kind: it need
+    /// not be fused, and `SignedZeroInfNanPreserve` does not cover it.
+    fn has_ieee_fma(&self) -> bool {
+        self.follows(Host::shader(self.rounding().unwrap_or_default()), FUSED, Over::NotTiny)
+    }
+
+    /// Whether Vulkan allows every sum, product and comparison under `rules`.
+    fn is_allowed(&self, rules: Rules) -> bool {
+        [(Sum, "OpFAdd"), (Product, "OpFMul"), (Less, "OpFOrdLessThan")].iter().all(|&(e, name)| {
+            let instruction = Instruction::named(name).expect("an instruction of `check`")[0];
+            self.cases.iter().zip(&self.results).all(|(&[a, b, _], got)| {
+                let got = got[e as usize];
+                let got = if matches!(e, Less) { u32::from(got != 0.0) } else { got.to_bits() };
+                rules.allow(instruction, [a, b, 0.0].map(|x| x.to_bits().into()), got.into())
+            })
+        })
     }
 
     fn behavior(&self) -> Behavior {
@@ -177,10 +209,15 @@ impl<'a> Experiment<'a> {
         // First a subnormal operand with a normal product, then the reverse.
         let mut cases = vec![[f32::MIN_POSITIVE / 2.0, 4.0, 0.0], [f32::MIN_POSITIVE, 0.5, 0.0]];
         let specials = [0.0, -0.0, 1.0, -1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
-        cases.extend(specials.iter().flat_map(|&a| specials.map(|b| [a, b, -0.0])));
+        let pairs = specials.into_iter().flat_map(|a| specials.map(|b| [a, b]));
+        cases.extend(pairs.flat_map(|[a, b]| specials.map(|c| [a, b, c])));
+        // A product that overflows alone, and not once the addend is taken from it.
+        cases.extend([f32::MIN, f32::NEG_INFINITY].map(|c| [f32::MAX, 1.5, c]));
+        // A product that is tiny before rounding and not after, which tells x86's flush from Arm's.
+        cases.push([0x3F7F_FFFE, 0x0080_0001, 0].map(f32::from_bits));
+        let each = (Self::CASES - cases.len()).div_ceil(3);
         for operation in [Operation::Add, Operation::Mul, Operation::MulAdd] {
-            cases
-                .extend(Cases::new(operation, 0).take(Self::CASES / 3).map(|case| case.map(float)));
+            cases.extend(Cases::new(operation, 0).take(each).map(|case| case.map(float)));
         }
         cases.truncate(Self::CASES);
         cases
@@ -202,63 +239,86 @@ impl<'a> Experiment<'a> {
 
     /// Declares each mode that `claimed` promises, and keeps those that work.
     pub fn confirm(&self, claimed: Target) -> Result<Target, Error> {
-        let if_claimed = |claim: bool, mode| claim.then_some(mode);
-        let specials =
-            if_claimed(claimed.signed_zero_inf_nan, ExecutionMode::SignedZeroInfNanPreserve);
-        let nearest = if_claimed(claimed.round_nearest, ExecutionMode::RoundingModeRTE);
-        let declaring = |modes: [Option<ExecutionMode>; 3]| {
-            self.sample(&modes.into_iter().flatten().collect::<Vec<_>>())
-        };
-
-        // These are the modes that the scaled and guarded strategies run under.
-        let base = declaring([specials, nearest, None])?.behavior();
-        let mut target = Target {
-            round_nearest: claimed.round_nearest
-                && base.rounding == Some(Round::Nearest)
-                && base.rounds_conversions,
-            signed_zero_inf_nan: claimed.signed_zero_inf_nan
-                && base.signed_zero_inf_nan
-                && !base.folds_zeros
-                && base.no_contraction,
-            fused_fma: base.fused_fma,
-            ..claimed
-        };
-        if claimed.round_zero {
-            let sample = declaring([specials, Some(ExecutionMode::RoundingModeRTZ), None])?;
-            let over = if target.signed_zero_inf_nan { Over::NotTiny } else { Over::Normal };
-            target.round_zero = sample.follows(
-                Host::rounding(Rounding::TowardZero),
-                &[BASIC, CONVERSIONS].concat(),
-                over,
-            );
-        }
-        let over = if target.signed_zero_inf_nan { Over::All } else { Over::Finite };
-        for (works, mode, flush) in [
-            (&mut target.denorm_preserve, ExecutionMode::DenormPreserve, false),
-            (&mut target.denorm_flush, ExecutionMode::DenormFlushToZero, true),
-        ] {
-            let host = Host { flush, ..Host::shader(base.rounding.unwrap_or_default()) };
-            *works =
-                *works && declaring([specials, nearest, Some(mode)])?.follows(host, BASIC, over);
-        }
-        Ok(target)
+        confirm(claimed, |modes| self.sample(modes))
     }
+}
+
+/// What is left of `claimed`, given a way to sample a device under a list of modes.
+fn confirm<'a>(
+    claimed: Target,
+    sample: impl Fn(&[ExecutionMode]) -> Result<Sample<'a>, Error>,
+) -> Result<Target, Error> {
+    let strict = strict_modes(claimed);
+    let base = sample(&strict)?;
+    let behavior = base.behavior();
+    let mut target = Target {
+        round_nearest: claimed.round_nearest
+            && behavior.rounding == Some(Round::Nearest)
+            && behavior.rounds_conversions,
+        signed_zero_inf_nan: claimed.signed_zero_inf_nan
+            && behavior.signed_zero_inf_nan
+            && !behavior.folds_zeros
+            && behavior.no_contraction,
+        fused_fma: base.has_ieee_fma(),
+        ..claimed
+    };
+    if claimed.round_zero {
+        let mut modes = strict_modes(Target { round_nearest: false, ..claimed });
+        modes.push(ExecutionMode::RoundingModeRTZ);
+        let over = if target.signed_zero_inf_nan { Over::NotTiny } else { Over::Normal };
+        let (host, expressions) = (Host::shader(Round::Zero), [BASIC, CONVERSIONS].concat());
+        target.round_zero = sample(&modes)?.follows(host, &expressions, over);
+    }
+
+    let also = |mode| sample(&[&strict[..], &[mode]].concat());
+    let host = Host::shader(behavior.rounding.unwrap_or_default());
+    let over = if target.signed_zero_inf_nan { Over::All } else { Over::Finite };
+    if claimed.denorm_preserve {
+        target.denorm_preserve = also(ExecutionMode::DenormPreserve)?.follows(host, BASIC, over);
+    }
+    if claimed.denorm_flush {
+        let flushing = also(ExecutionMode::DenormFlushToZero)?;
+        target.denorm_flush = flushing.follows(Host { flush: true, ..host }, BASIC, over);
+        target.denorm_flush_legal = flushing.is_allowed(Rules {
+            denorm: Some(Denorm::Flush),
+            round: target.round_nearest.then_some(Round::Nearest),
+            signed_zero_inf_nan: target.signed_zero_inf_nan,
+        });
+    }
+    Ok(target)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::testing::{flushing_devices, validate};
+    use subnormal::{Arch, Env, Rounding};
 
-    /// The behaviour found in a made-up device: the host's arithmetic, with one change.
-    fn found(host: Host, change: fn([f32; 3], &mut Results)) -> Behavior {
-        let cases = Experiment::cases();
+    use super::*;
+    use crate::reference;
+    use crate::testing::validate;
+
+    type Change = fn([f32; 3], &mut Results);
+
+    /// The results of a made-up device: the host's arithmetic, with one change.
+    fn made_up(cases: &[[f32; 3]], host: Host, change: Change) -> Sample<'_> {
         let results = cases.iter().map(|&case| {
             let mut results = expected(host, case);
             change(case, &mut results);
             results
         });
-        Sample { cases: &cases, results: results.collect() }.behavior()
+        Sample { cases, results: results.collect() }
+    }
+
+    fn found(host: Host, change: Change) -> Behavior {
+        made_up(&Experiment::cases(), host, change).behavior()
+    }
+
+    /// The target of a made-up device that flushes, and says so.
+    fn confirmed(change: Change) -> Target {
+        let (cases, none) = (Experiment::cases(), Target::default());
+        let claimed =
+            Target { denorm_flush: true, round_nearest: true, signed_zero_inf_nan: true, ..none };
+        let host = Host { flush: true, ..Host::shader(Round::Nearest) };
+        confirm(claimed, |_| Ok(made_up(&cases, host, change))).unwrap()
     }
 
     #[test]
@@ -310,20 +370,53 @@ mod tests {
     }
 
     #[test]
-    fn a_mode_that_is_claimed_and_ignored_is_withdrawn() {
+    fn a_flush_is_legal_if_vulkan_allows_it_and_exact_only_if_it_is_x86s() {
+        fn tiny_before_rounding([a, b, _]: [f32; 3], results: &mut Results) {
+            let env = Env { flush_inputs: true, flush_outputs: true, ..Env::new(Arch::Arm) };
+            let operands = [a, b, 0.0].map(|x| x.to_bits().into());
+            results[Product as usize] = float(reference::eval(Operation::Mul, env, operands).bits);
+        }
+        fn flushes_to_plus_zero([a, b, _]: [f32; 3], results: &mut Results) {
+            if results[Product as usize] == 0.0 && a != 0.0 && b != 0.0 {
+                results[Product as usize] = 0.0;
+            }
+        }
+        let verdict = |change| {
+            let target = confirmed(change);
+            (target.denorm_flush, target.denorm_flush_legal)
+        };
+        assert_eq!(verdict(|_, _| {}), (true, true));
+        assert_eq!(verdict(tiny_before_rounding), (false, true));
+        assert_eq!(verdict(flushes_to_plus_zero), (false, true));
+        assert_eq!(verdict(|[a, b, _], r| r[Less as usize] = f32::from(a < b)), (false, true));
+        assert_eq!(verdict(|[a, b, _], r| r[Sum as usize] = flushed(a + b)), (false, true));
+        assert_eq!(verdict(|[a, b, _], r| r[Sum as usize] = a + b), (false, false));
+    }
+
+    #[test]
+    fn fma_is_promised_only_if_it_keeps_infinities_nans_and_signed_zeros() {
+        const FMA: usize = Fma as usize;
+        assert!(confirmed(|_, _| {}).fused_fma);
+        let faults: [Change; 6] = [
+            |_, r| r[FMA] += 0.0,
+            |_, r| r[FMA] = r[FMA].clamp(f32::MIN, f32::MAX),
+            // Direct3D 9's multiplication, in which zero times anything is zero.
+            |[a, b, c], r| {
+                r[FMA] = if r[FMA].is_nan() && (a == 0.0 || b == 0.0) { c } else { r[FMA] }
+            },
+            |[a, b, c], r| r[FMA] = if (a * b).is_infinite() { a * b + c } else { r[FMA] },
+            |[.., c], r| r[FmaTimesZero as usize] = c,
+            |_, r| r[FmaPlusZero as usize] = r[Product as usize],
+        ];
+        for (number, fault) in faults.into_iter().enumerate() {
+            let target = confirmed(fault);
+            assert!(!target.fused_fma && target.signed_zero_inf_nan, "fault {number}");
+        }
+    }
+
+    #[test]
+    fn the_kernel_is_valid() {
         validate(&kernel(&[ExecutionMode::DenormPreserve, ExecutionMode::RoundingModeRTZ]))
             .unwrap();
-        // Lavapipe accepts modes that it does not report. Debian's then ignores them.
-        let flushing =
-            flushing_devices().iter().find(|device| device.info().driver.contains("Mesa 22"));
-        let Some(device) = flushing else {
-            return crate::testing::not_covered("a device that ignores float modes");
-        };
-        let honest = Target::from_reported(&device.info().float_controls);
-        let boastful =
-            Target { denorm_preserve: true, denorm_flush: true, round_zero: true, ..honest };
-        let confirmed = Experiment::new(device).confirm(boastful).unwrap();
-        // It does flush, and it folds `x * 0` even under `SignedZeroInfNanPreserve`.
-        assert_eq!(confirmed, Target { denorm_flush: true, signed_zero_inf_nan: false, ..honest });
     }
 }

@@ -12,8 +12,8 @@ use ash::vk;
 use subnormal_lowering::Target;
 
 use super::{conda_prefix, not_covered};
-use crate::probe::Profile;
-use crate::vulkan::Device;
+use crate::probe::{self, Profile};
+use crate::vulkan::{Device, FloatControls2};
 
 /// A driver, and the way that it is started.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct TestDevice {
 impl TestDevice {
     /// What `subnormal probe` finds, measured once.
     pub fn profile(&self) -> &Profile {
-        self.profile.get_or_init(|| Profile::measure(self).expect("a working test device"))
+        self.profile.get_or_init(|| probe::measure(self).expect("a working test device"))
     }
 
     /// The target under which every strategy can be forced on this device.
@@ -123,7 +123,7 @@ impl Driver {
             if self == Self::FlushingSystemLavapipe {
                 flush_this_thread();
             }
-            Device::from_entry(entry, None)
+            Device::from_entry(entry, None, FloatControls2::Enabled)
         });
         let device = opening.join().expect("opening a device does not panic");
         Some(TestDevice {

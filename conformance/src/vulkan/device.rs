@@ -10,9 +10,8 @@ use super::info::Adapter;
 use super::{Error, Features, Info, failed};
 
 /// The extensions that are enabled where present.
-const EXTENSIONS: [&CStr; 7] = [
+const EXTENSIONS: [&CStr; 6] = [
     khr::shader_float_controls::NAME,
-    khr::shader_float_controls2::NAME,
     khr::shader_float16_int8::NAME,
     khr::shader_non_semantic_info::NAME,
     khr::shader_subgroup_extended_types::NAME,
@@ -20,12 +19,23 @@ const EXTENSIONS: [&CStr; 7] = [
     ext::shader_atomic_float::NAME,
 ];
 
+/// Whether to enable `VK_KHR_shader_float_controls2` where it is present. A validation layer from
+/// before 2024 objects to it, and no kernel of `probe` or `check` needs it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum FloatControls2 {
+    Enabled,
+    Disabled,
+}
+
 /// An open Vulkan device. It can be shared between threads.
 pub struct Device {
     pub(super) raw: ash::Device,
     pub(super) queue: Mutex<vk::Queue>,
     pub(super) family: u32,
-    pub(super) draws: bool,
+    /// Whether its queue can run fragment shaders.
+    pub(crate) draws: bool,
+    /// The shader stages that have subgroup arithmetic.
+    pub(crate) subgroup_arithmetic: vk::ShaderStageFlags,
     pub(super) memory: vk::PhysicalDeviceMemoryProperties,
     info: Info,
     _instance: Instance,
@@ -120,7 +130,14 @@ fn choose<'a>(adapters: &'a [Adapter<'a>], wanted: Option<&str>) -> Result<&'a A
 }
 
 /// Creates the logical device, with the optional shader features that it has.
-fn create(adapter: &Adapter, family: u32) -> Result<(ash::Device, Features), Error> {
+fn create(
+    adapter: &Adapter,
+    family: u32,
+    float_controls2: FloatControls2,
+) -> Result<(ash::Device, Features), Error> {
+    // The extension's one feature is mandatory.
+    let has_controls2 = adapter.has(khr::shader_float_controls2::NAME);
+    let mut extensions: Vec<_> = EXTENSIONS.into_iter().filter(|name| adapter.has(name)).collect();
     let mut storage16 = vk::PhysicalDevice16BitStorageFeatures::default();
     let mut float16 = vk::PhysicalDeviceShaderFloat16Int8Features::default();
     let mut subgroups = vk::PhysicalDeviceShaderSubgroupExtendedTypesFeatures::default();
@@ -134,7 +151,8 @@ fn create(adapter: &Adapter, family: u32) -> Result<(ash::Device, Features), Err
     if adapter.has_promoted(khr::shader_subgroup_extended_types::NAME) {
         chain = chain.push_next(&mut subgroups);
     }
-    if adapter.has(khr::shader_float_controls2::NAME) {
+    if has_controls2 && float_controls2 == FloatControls2::Enabled {
+        extensions.push(khr::shader_float_controls2::NAME);
         chain = chain.push_next(&mut controls2);
     }
     if adapter.has(ext::shader_atomic_float::NAME) {
@@ -149,8 +167,7 @@ fn create(adapter: &Adapter, family: u32) -> Result<(ash::Device, Features), Err
     chain.features.robust_buffer_access = vk::FALSE;
     let core = chain.features;
 
-    let extensions = EXTENSIONS.iter().filter(|name| adapter.has(name));
-    let extensions: Vec<_> = extensions.map(|name| name.as_ptr()).collect();
+    let extensions: Vec<_> = extensions.iter().map(|name| name.as_ptr()).collect();
     let queues =
         [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let create = vk::DeviceCreateInfo::default()
@@ -165,7 +182,7 @@ fn create(adapter: &Adapter, family: u32) -> Result<(ash::Device, Features), Err
         int16: core.shader_int16 != 0,
         int64: core.shader_int64 != 0,
         storage16: storage16.storage_buffer16_bit_access != 0,
-        float_controls2: controls2.shader_float_controls2 != 0,
+        float_controls2: has_controls2,
     };
     Ok((device.map_err(failed("vkCreateDevice"))?, features))
 }
@@ -173,14 +190,20 @@ fn create(adapter: &Adapter, family: u32) -> Result<(ash::Device, Features), Err
 impl Device {
     /// Opens the device with the number `wanted`, or with `wanted` in its name.
     ///
-    /// With `None`, a discrete GPU comes before an integrated one, and that before a CPU.
+    /// With `None`, a discrete GPU comes before an integrated one, and that before a CPU. Each of
+    /// its [`Features`] is enabled, except `float_controls2`.
     pub fn open(wanted: Option<&str>) -> Result<Self, Error> {
         // SAFETY: this runs the initialisers of the system's Vulkan loader, which we trust.
         let entry = unsafe { ash::Entry::load() };
-        Self::from_entry(entry.map_err(|error| Error::NoLoader(error.to_string()))?, wanted)
+        let entry = entry.map_err(|error| Error::NoLoader(error.to_string()))?;
+        Self::from_entry(entry, wanted, FloatControls2::Disabled)
     }
 
-    pub(crate) fn from_entry(entry: ash::Entry, wanted: Option<&str>) -> Result<Self, Error> {
+    pub(crate) fn from_entry(
+        entry: ash::Entry,
+        wanted: Option<&str>,
+        float_controls2: FloatControls2,
+    ) -> Result<Self, Error> {
         let instance = Instance::new(entry)?;
         let adapters = instance.adapters()?;
         let adapter = choose(&adapters, wanted)?;
@@ -196,11 +219,19 @@ impl Device {
         let drawing = offering(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
         let family = drawing.or_else(|| offering(vk::QueueFlags::COMPUTE));
         let family = family.ok_or(Error::Lacks("a compute queue"))? as u32;
-        let (raw, features) = create(adapter, family)?;
+        let (raw, features) = create(adapter, family, float_controls2)?;
         // SAFETY: the device was created with one queue of this family.
         let queue = Mutex::new(unsafe { raw.get_device_queue(family, 0) });
-        let info = adapter.info(features);
-        Ok(Self { raw, queue, family, draws: drawing.is_some(), memory, info, _instance: instance })
+        Ok(Self {
+            raw,
+            queue,
+            family,
+            draws: drawing.is_some(),
+            subgroup_arithmetic: adapter.subgroup_arithmetic(),
+            memory,
+            info: adapter.info(features),
+            _instance: instance,
+        })
     }
 
     /// What the device reports.

@@ -1,56 +1,10 @@
 //! What a device says of itself.
 
 use std::ffi::CStr;
-use std::fmt;
 
 use ash::vk;
-use serde::{Deserialize, Serialize};
+use subnormal_lowering::profile::{Features, Info};
 use subnormal_lowering::{FloatControls, Independence};
-
-/// What a device reports, believed or not. `Display` names it in one line of plain text.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Info {
-    /// The device's name.
-    pub name: String,
-    /// The driver's name and version.
-    pub driver: String,
-    /// The Vulkan version that it supports, such as `1.3.230`.
-    pub api_version: String,
-    /// Its float controls for 32 bits.
-    pub float_controls: FloatControls,
-    /// `shaderRoundingModeRTEFloat16`, which governs conversions from 32 bits to 16.
-    pub round_nearest_f16: bool,
-    /// `shaderRoundingModeRTZFloat16`.
-    pub round_zero_f16: bool,
-    /// The optional shader features that it has. All of them are enabled.
-    pub features: Features,
-}
-
-impl fmt::Display for Info {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = format!("{}, {}, Vulkan {}", self.name, self.driver, self.api_version);
-        f.write_str(&line.replace(char::is_control, "\u{FFFD}"))
-    }
-}
-
-/// Optional shader features.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Features {
-    /// `shaderFloat16`.
-    pub float16: bool,
-    /// `shaderFloat64`.
-    pub float64: bool,
-    /// `shaderInt16`.
-    pub int16: bool,
-    /// `shaderInt64`.
-    pub int64: bool,
-    /// `storageBuffer16BitAccess`.
-    pub storage16: bool,
-    /// `shaderFloatControls2`.
-    pub float_controls2: bool,
-}
 
 /// A physical device, with the Vulkan version and extensions that may be used on it.
 pub(super) struct Adapter<'a> {
@@ -76,6 +30,19 @@ impl Adapter<'_> {
     /// Whether the device has an extension that became part of Vulkan 1.2.
     pub fn has_promoted(&self, extension: &CStr) -> bool {
         self.properties.api_version >= vk::API_VERSION_1_2 || self.has(extension)
+    }
+
+    /// The shader stages that have subgroup arithmetic.
+    pub fn subgroup_arithmetic(&self) -> vk::ShaderStageFlags {
+        let mut subgroups = vk::PhysicalDeviceSubgroupProperties::default();
+        let mut chain = vk::PhysicalDeviceProperties2::default().push_next(&mut subgroups);
+        // SAFETY: the device is this instance's, and Vulkan 1.1 has this structure.
+        unsafe { self.instance.get_physical_device_properties2(self.handle, &mut chain) };
+        if subgroups.supported_operations.contains(vk::SubgroupFeatureFlags::ARITHMETIC) {
+            subgroups.supported_stages
+        } else {
+            vk::ShaderStageFlags::empty()
+        }
     }
 
     pub fn info(&self, features: Features) -> Info {

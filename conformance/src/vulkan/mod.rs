@@ -23,8 +23,9 @@ mod resources;
 
 pub use compute::Job;
 pub use device::Device;
+pub(crate) use device::FloatControls2;
 pub use fragment::Canvas;
-pub use info::{Features, Info};
+pub use subnormal_lowering::profile::{Features, Info};
 
 use ash::vk;
 

@@ -1,18 +1,27 @@
 //! The probe on devices whose behaviour is known, and stored profiles.
 
-use subnormal_conformance::probe::{Profile, ProfileError};
+use subnormal_conformance::probe::{Profile, Table};
 use subnormal_conformance::testing::{Driver, flushing_devices, not_covered};
-use subnormal_lowering::{Round, Target};
+use subnormal_lowering::Round;
 
 #[test]
 fn the_probe_finds_what_each_test_device_is_known_to_do() {
     for device in flushing_devices() {
         let Profile { reported, measured, target, .. } = device.profile();
-        let context = device.profile().to_string();
+        let context = Table(device.profile()).to_string();
         assert!(measured.flushes_inputs && measured.flushes_outputs, "{context}");
         assert_eq!(measured.rounding, Some(Round::Nearest), "{context}");
         assert_eq!(measured.rounds_conversions, device.driver != Driver::SwiftShader, "{context}");
         assert!(!target.denorm_preserve && target.wide_multiply, "{context}");
+        let flushes = Vec::from(target.flushes);
+        let flushes = |name: &str| flushes.iter().any(|known| known == name);
+        assert!(
+            ["OpFAdd", "OpFMul", "OpDot", "Fma", "OpDPdx"].map(flushes) == [true; 5],
+            "{context}"
+        );
+        // The first two only move bits, and the last cannot be measured.
+        assert!(["FAbs", "FaceForward", "OpAtomicFAddEXT"].map(flushes) == [false; 3], "{context}");
+        assert_eq!(flushes("OpFNegate"), device.driver == Driver::SwiftShader, "{context}");
         let known = match device.driver {
             Driver::CondaLavapipe => [true, true, true],
             // It rounds to nearest, but does not say so.
@@ -38,15 +47,4 @@ fn a_profile_is_read_back_as_people_save_it() {
     let json = serde_json::to_string_pretty(profile).unwrap();
     let saved = format!("\u{FEFF}{}\r\n", json.replace('\n', "\r\n"));
     assert_eq!(&Profile::from_json(saved.as_bytes()).unwrap(), profile);
-}
-
-#[test]
-fn a_profile_needs_only_a_known_version_and_a_target() {
-    let read = |json: &str| Profile::from_json(json.as_bytes()).map(|profile| profile.target);
-    let least = read(r#"{"format_version": 1, "target": {"fused_fma": true}}"#);
-    assert_eq!(least.unwrap(), Target { fused_fma: true, ..Target::default() });
-    assert!(matches!(read(r#"{"format_version": 2, "target": 7}"#), Err(ProfileError::Newer(2))));
-    for bad in ["", "{", "[]", r#"{"target": {}}"#, r#"{"format_version": 1}"#] {
-        assert!(matches!(read(bad), Err(ProfileError::Malformed(_))), "{bad}");
-    }
 }
