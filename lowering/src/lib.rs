@@ -17,8 +17,10 @@
 #![forbid(unsafe_code)]
 
 mod clone;
+mod convergence;
 mod error;
 mod expand;
+mod flush;
 pub mod graph;
 mod modes;
 mod module;
@@ -40,6 +42,7 @@ pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
 pub use target::{FloatControls, Independence, Target};
 
+use convergence::Convergence;
 use modes::Request;
 use module::{Function, Module, Preamble};
 use specialized::Derived;
@@ -79,8 +82,11 @@ pub struct Lowered {
 pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
     let native = module::in_native_order(words)?;
     let module = Module::read(&native)?;
-    let decide =
-        |function, name| Request { preamble: &module.preamble, options, function }.decide(name);
+    let convergence = Convergence::of(&module);
+    let decide = |function, name| {
+        let request = Request { preamble: &module.preamble, options, function };
+        request.decide(name, convergence.branching(function))
+    };
     let entries = module.preamble.entry_points.iter();
     let decisions = entries
         .map(|entry| decide(entry.words[2], entry.string(3)))

@@ -69,6 +69,11 @@ impl Flushes {
         self.0 & instruction.bit() != 0
     }
 
+    /// The instructions that both sets have.
+    pub fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     /// The members, in the list's order.
     pub fn iter(self) -> impl Iterator<Item = MustFlush> {
         MustFlush::ALL.iter().copied().filter(move |&instruction| self.contains(instruction))

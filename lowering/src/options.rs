@@ -30,6 +30,16 @@ pub struct Options {
     pub pack_half: Option<Round>,
 }
 
+impl Options {
+    /// Whether `RelaxedPrecision` is removed. It would let a device ignore what was asked for: even
+    /// a variable that has it may lose its subnormals and its last bits.
+    pub(crate) fn overrules_relaxed(&self) -> bool {
+        self.accuracy == Accuracy::Exact
+            || self.denorm == Some(Denorm::Preserve)
+            || self.round.is_some()
+    }
+}
+
 /// What happens to subnormal operands and results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -71,7 +81,7 @@ pub enum Accuracy {
     #[default]
     Exact,
     /// Only what Vulkan demands: `Fma` may be unfused, division and square root may be native,
-    /// and `RelaxedPrecision` code stays native.
+    /// flushing leaves the arithmetic to the device, and what no float mode binds stays native.
     Vulkan,
 }
 

@@ -3,10 +3,11 @@
 use spirv::ExecutionMode::{self, *};
 use subnormal::Rounding;
 
+use crate::convergence::Branching;
 use crate::graph::rules::Dialect;
 use crate::modes::{Declarations, Request};
 use crate::templates::{Fpu, Method, Path};
-use crate::{Accuracy, Denorm, EntryPoint, Error, Options, Round, Strategy};
+use crate::{Accuracy, Denorm, EntryPoint, Error, Flushes, Options, Round, Strategy};
 
 /// How the code of a function is rewritten. Entry points with equal plans can share functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,10 +15,24 @@ pub(crate) struct Plan {
     pub method: Method,
     /// What a region tries before its exact code.
     pub fast_path: Option<Path>,
+    pub branching: Branching,
+    /// If set, the arithmetic stays native and is only [masked](crate::flush) where the device
+    /// would not flush. These are the instructions that it does flush.
+    pub masks: Option<Flushes>,
     pub accuracy: Accuracy,
-    /// How a conversion to a 16-bit float rounds, unless it is decorated.
+    /// Whether instructions with `RelaxedPrecision` stay native.
+    pub keeps_relaxed: bool,
+    /// Whether a denorm mode is asked for that the output does not declare, so that an instruction
+    /// which is left native does not obey it.
+    pub owes_denorm: bool,
+    /// The same for the rounding mode.
+    pub owes_rounding: bool,
+    /// How a conversion to binary16 rounds, unless it is decorated.
     pub half_rounding: Rounding,
-    pub pack_rounding: Rounding,
+    /// Whether binary16 subnormals become zeros in conversions.
+    pub flushes_halves: bool,
+    /// How `PackHalf2x16` rounds. `None` leaves that to the device.
+    pub pack_rounding: Option<Rounding>,
 }
 
 /// The decision about one entry point.
@@ -36,8 +51,40 @@ impl From<Round> for Rounding {
 }
 
 impl Request<'_> {
-    /// The strategy, or `None` if the device's own arithmetic is exact.
-    fn strategy(&self) -> Result<Option<Strategy>, Error> {
+    /// The rounding mode, if the entry point or the caller names one.
+    fn named_rounding(&self) -> Option<ExecutionMode> {
+        self.options.round.or(self.declared_rounding(32)).map(|_| self.wanted()[1])
+    }
+
+    /// Whether flushing, as Vulkan defines it, is all that the device's own arithmetic may lack.
+    fn only_flushes(&self) -> bool {
+        let Options { accuracy, strategy, pack_half, .. } = *self.options;
+        self.denorm() == Some(Denorm::Flush)
+            && (accuracy, strategy, pack_half) == (Accuracy::Vulkan, None, None)
+            && self.named_rounding().is_none_or(|mode| self.can_declare(mode))
+            && !self.preamble.is_kernel()
+    }
+
+    /// The modes that lowered code relies on, where the target has them.
+    fn relied_on(&self, strategy: Option<Strategy>) -> Vec<ExecutionMode> {
+        let [denorm, rounding] = self.wanted();
+        match strategy {
+            None if self.only_flushes() => {
+                [denorm].into_iter().chain(self.named_rounding()).collect()
+            }
+            None => vec![denorm, rounding, SignedZeroInfNanPreserve],
+            Some(Strategy::Integer) => vec![],
+            Some(Strategy::Scaled | Strategy::Guarded) => {
+                vec![RoundingModeRTE, SignedZeroInfNanPreserve]
+            }
+        }
+    }
+
+    /// The strategy, or `None` if the device does the basic arithmetic.
+    fn strategy(&self, branching: Branching) -> Result<Option<Strategy>, Error> {
+        if self.only_flushes() {
+            return Ok(None);
+        }
         let [denorm, rounding] = self.wanted();
         let Options { target, strategy: forced, .. } = *self.options;
         let has_all = |modes: &[ExecutionMode]| modes.iter().all(|&mode| self.can_declare(mode));
@@ -61,6 +108,10 @@ impl Request<'_> {
             (None, _) if trusted => Strategy::Scaled,
             (None, _) => Strategy::Integer,
         };
+        let chosen = match (chosen, branching) {
+            (Strategy::Guarded, Branching::Forbidden) => Strategy::Scaled,
+            _ => chosen,
+        };
         // Native arithmetic rounds to nearest, the scaled routines keep subnormals, and an OpenCL
         // kernel has no way to forbid contraction of single instructions.
         let fits = rounding == RoundingModeRTE
@@ -69,14 +120,15 @@ impl Request<'_> {
         Ok(Some(if fits { chosen } else { Strategy::Integer }))
     }
 
-    fn plan(&self, strategy: Option<Strategy>) -> Plan {
+    fn plan(&self, strategy: Option<Strategy>, branching: Branching) -> Plan {
         let target = self.options.target.unwrap_or_default();
         let kernel = self.preamble.is_kernel();
+        let branches =
+            target.skips_untaken_branches && !kernel && branching != Branching::Forbidden;
         let (fpu, fast_path) = match strategy {
+            None if self.only_flushes() => (Fpu::Untrusted, None),
             None => (Fpu::Exact, None),
-            Some(Strategy::Integer) => {
-                (Fpu::Untrusted, (target.skips_untaken_branches && !kernel).then_some(Path::Quick))
-            }
+            Some(Strategy::Integer) => (Fpu::Untrusted, branches.then_some(Path::Quick)),
             Some(Strategy::Scaled) => (Fpu::Flushing, None),
             Some(Strategy::Guarded) => (Fpu::Flushing, Some(Path::Native)),
         };
@@ -87,22 +139,35 @@ impl Request<'_> {
             // Only output that goes straight to a Vulkan driver uses more than the basic operations.
             integer_sign: target.wide_multiply && !kernel,
         };
+        let [denorm, _] = self.wanted();
+        let relied_on = self.relied_on(strategy);
+        let is_owed =
+            |mode| !(self.can_declare(mode) && (self.declares(mode) || relied_on.contains(&mode)));
+        let Options { accuracy, declared_only, pack_half, .. } = *self.options;
+        let flush = denorm == DenormFlushToZero;
         Plan {
             method: Method {
-                flush: self.denorm() == Some(Denorm::Flush),
+                flush,
                 rounding: self.round().into(),
                 fpu,
                 fused: target.fused_fma && fpu != Fpu::Untrusted,
                 dialect,
             },
             fast_path,
-            accuracy: self.options.accuracy,
+            branching: if fast_path.is_some() { branching } else { Branching::Alone },
+            masks: self.only_flushes().then_some(target.flushes),
+            accuracy,
+            keeps_relaxed: !self.options.overrules_relaxed() && !flush,
+            owes_denorm: (self.denorm().is_some() || !declared_only) && is_owed(denorm),
+            owes_rounding: self.named_rounding().is_some_and(is_owed),
             half_rounding: self.declared_rounding(16).unwrap_or(self.round()).into(),
-            pack_rounding: self.options.pack_half.unwrap_or_default().into(),
+            flushes_halves: self.preamble.declares(self.function, DenormFlushToZero, 16),
+            pack_rounding: (pack_half.or((accuracy == Accuracy::Exact).then_some(Round::Nearest)))
+                .map(Rounding::from),
         }
     }
 
-    pub fn decide(&self, name: String) -> Result<Decision, Error> {
+    pub fn decide(&self, name: String, branching: Branching) -> Result<Decision, Error> {
         if let Some(([one, other], width)) = self.contradiction() {
             let cause = format!("{name:?} declares both {one:?} and {other:?} for {width} bits");
             return Err(Error::Invalid { offset: self.preamble.offset_of(self.function), cause });
@@ -112,21 +177,18 @@ impl Request<'_> {
         if !self.needs_lowering() {
             return Ok(Decision { function, plan: None, declarations: self.unchanged(), summary });
         }
-        let (strategy, wanted) = (self.strategy()?, self.wanted());
-        let plan = self.plan(strategy);
-        let relied_on = match plan.method.fpu {
-            Fpu::Untrusted => vec![],
-            Fpu::Flushing => vec![RoundingModeRTE, SignedZeroInfNanPreserve],
-            Fpu::Exact => vec![wanted[0], wanted[1], SignedZeroInfNanPreserve],
-        };
+        let strategy = self.strategy(branching)?;
+        // A device that has the mode needs only to be told.
+        let plan = Some(self.plan(strategy, branching))
+            .filter(|plan| plan.masks.is_none() || plan.owes_denorm);
         let summary = EntryPoint {
             denorm: self.denorm().or(Some(Denorm::Preserve)),
             round: Some(self.round()),
             strategy,
             ..summary
         };
-        let declarations = self.declarations(relied_on);
-        Ok(Decision { function, plan: Some(plan), declarations, summary })
+        let declarations = self.declarations(self.relied_on(strategy));
+        Ok(Decision { function, plan, declarations, summary })
     }
 }
 

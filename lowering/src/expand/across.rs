@@ -4,12 +4,14 @@
 //! instruction for every case, and picks afterwards.
 
 use spirv::Op as Spirv;
+use subnormal::Rounding;
 use subnormal::format::{FRACTION, INFINITY, QUIET, SIGN, power_of_two};
 use subnormal::machine::Cond;
+use subnormal::routines::Integer;
 
 use super::Real;
 use crate::graph::{Bits, Op, Truth, Value};
-use crate::templates::Operation;
+use crate::templates::{Fpu, Operation, Part};
 
 /// Numbers below this are scaled. Sums of the others are multiples of 2^-83, and so never subnormal.
 const SMALL: u32 = power_of_two(-60);
@@ -34,10 +36,42 @@ fn of_small(op: Spirv, x: Real<'_>, filler: u32) -> Real<'_> {
     x.with(across(op, scaled)) * x.with(power_of_two(-BINADES))
 }
 
-/// A difference below 2^-90 comes from two small values, or from two equal ones.
 pub(super) fn derivative(op: Spirv, x: Real<'_>) -> Real<'_> {
+    let method = x.formula.plan.method;
+    if method.rounding == Rounding::TowardZero && method.fpu != Fpu::Exact {
+        // The device's instruction would round to nearest. A fine derivative may stand for any.
+        let along_x = matches!(op, Spirv::DPdx | Spirv::DPdxFine | Spirv::DPdxCoarse);
+        let [first, second] = pair(if along_x { Spirv::DPdxFine } else { Spirv::DPdyFine }, x);
+        return second - first;
+    }
+    // A difference below 2^-90 comes from two small values, or from two equal ones.
     let native = x.inexact().with(across(op, x.bits()));
     of_small(op, x, 0).or_else(native.bits().magnitude().lt(power_of_two(-90)), native)
+}
+
+/// The two values whose difference a fine derivative is. One of them is the invocation's own.
+///
+/// The derivative of a small integer is exact, so those of three 11-bit digits give the distance
+/// between the two bit patterns. A fourth tells which end is ours. If our digit `s` is the first
+/// and the other is `s + d`, their squares differ by `2sd + d²`. If ours is the second, they differ
+/// by `2sd - d²`. So the derivative of the squares exceeds the sum of `2sd` only in the first place.
+fn pair(op: Spirv, x: Real<'_>) -> [Real<'_>; 2] {
+    const DIGIT_BITS: u32 = 11;
+    let difference = |integer| {
+        let derivative = x.with(across(op, Value::word(Op::UToF, [integer])));
+        derivative.apply(Operation::ToInteger(Integer::I32, Rounding::TowardZero, Part::Low), &[])
+    };
+    let [mut distance, mut squares, mut doubled_products] = [x.with(0).bits(); 3];
+    for shift in [0, DIGIT_BITS, 2 * DIGIT_BITS] {
+        let digit = (x.bits() >> shift) & ((1 << DIGIT_BITS) - 1);
+        let step = difference(digit).bits();
+        distance = distance + (step << shift);
+        squares = squares + digit * digit;
+        doubled_products = doubled_products + ((digit * step) << 1);
+    }
+    let is_second = (difference(squares).bits() - doubled_products).is_negative();
+    let first = is_second.select(x.bits() - distance, x.bits());
+    [x.with(first), x.with(first + distance)]
 }
 
 pub(super) fn width([along_x, along_y]: [Spirv; 2], x: Real<'_>) -> Real<'_> {

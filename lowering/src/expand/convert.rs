@@ -20,12 +20,28 @@ fn extended(word: Real<'_>, from: Integer) -> Real<'_> {
     word.with(if from.signed { top.shr_signed(spare) } else { top >> spare })
 }
 
+/// A 16-bit float in the low bits of a word, under the denorm mode that its width has.
+fn under_its_mode(narrow: Real<'_>, format: Format) -> Real<'_> {
+    const HALF_SIGN: u32 = 0x8000;
+    if format != Format::HALF || !narrow.formula.plan.flushes_halves {
+        return narrow;
+    }
+    let bits = narrow.bits();
+    narrow.with((bits & format.infinity()).eq(0).select(bits & HALF_SIGN, bits))
+}
+
+fn widen(narrow: Real<'_>, format: Format) -> Real<'_> {
+    under_its_mode(narrow, format).apply(Operation::Widen(format), &[])
+}
+
 /// An operand of any float type, as f32.
 pub(super) fn to_single<'g>(operand: &Operand<'g>, site: &Site<'g>) -> Words<'g> {
     let operation = match operand.shape.scalar {
         Scalar::Single => return Some(operand.words.clone()),
         Scalar::Double => Operation::FromDouble(site.rounding.unwrap_or(site.plan.method.rounding)),
-        Scalar::Narrow(format) => Operation::Widen(format),
+        Scalar::Narrow(format) => {
+            return Some(operand.words.iter().map(|&x| widen(x, format)).collect());
+        }
         _ => return None,
     };
     Some(operand.components().map(|words| words[0].apply(operation, &words[1..])).collect())
@@ -37,7 +53,10 @@ pub(super) fn float_to_float<'g>(site: &Site<'g>) -> Words<'g> {
         // The rounding modes of entry points do not reach bfloat16.
         let default =
             if format == Format::HALF { site.plan.half_rounding } else { Rounding::NearestEven };
-        x.apply(Operation::Narrow(format, site.rounding.unwrap_or(default)), &[])
+        under_its_mode(
+            x.apply(Operation::Narrow(format, site.rounding.unwrap_or(default)), &[]),
+            format,
+        )
     };
     let each = from.words.iter().copied();
     Some(match site.result?.scalar {
@@ -126,11 +145,21 @@ fn unpack<'g>(site: &Site<'g>, component: impl Fn(Real<'g>, u32) -> Real<'g>) ->
 }
 
 pub(super) fn pack_halves<'g>(site: &Site<'g>) -> Words<'g> {
-    pack(site, |x, _| x.apply(Operation::Narrow(Format::HALF, site.plan.pack_rounding), &[]))
+    let rounding = site.plan.pack_rounding.unwrap_or(Rounding::TowardZero);
+    let ours =
+        *pack(site, |x, _| x.apply(Operation::Narrow(Format::HALF, rounding), &[]))?.first()?;
+    let Some(native) = site.native else { return Some(vec![ours]) };
+    // The device rounds as it likes, but a zero of its may be a flushed subnormal. Ours is
+    // truncated, so it is zero too wherever any rounding gives zero.
+    let field = |shift: u32| {
+        let (whole, magnitude) = (0xFFFF << shift, 0x7FFF << shift);
+        (native.bits() & magnitude).eq(0).select(ours.bits(), native.bits()) & whole
+    };
+    Some(vec![native.inexact().with(field(0) | field(16))])
 }
 
 pub(super) fn unpack_halves<'g>(site: &Site<'g>) -> Words<'g> {
-    unpack(site, |field, _| field.apply(Operation::Widen(Format::HALF), &[]))
+    unpack(site, |field, _| widen(field, Format::HALF))
 }
 
 /// The normalized integer that stands for 1.

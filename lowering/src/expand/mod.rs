@@ -2,11 +2,13 @@
 
 mod across;
 mod convert;
+mod demand;
 mod linear;
 mod real;
 mod scalar;
 mod table;
 
+pub(crate) use demand::Demand;
 pub(crate) use real::{Formula, Real};
 pub(crate) use table::OPENCL_NAMES;
 
@@ -65,6 +67,8 @@ pub(crate) struct Site<'g> {
     pub result: Option<Shape>,
     /// Its `FPRoundingMode` decoration.
     pub rounding: Option<Rounding>,
+    /// What the device's own instruction gave, where the expansion only mends that.
+    pub native: Option<Real<'g>>,
     pub plan: &'g Plan,
 }
 

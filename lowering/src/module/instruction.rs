@@ -88,6 +88,11 @@ impl<'m> Instruction<'m> {
         self.op == Some(op)
     }
 
+    /// The opcode's name, without its `Op`.
+    pub fn name(&self) -> Option<&'static str> {
+        form(self.words[0] & 0xFFFF).map(|form| form.grammar.opname)
+    }
+
     pub fn result(&self) -> Option<u32> {
         (self.result > 0).then(|| self.words[self.result])
     }

@@ -71,6 +71,8 @@ impl Set {
 pub(crate) struct Marks {
     pub relaxed: bool,
     pub non_uniform: bool,
+    /// `NoContraction` or `FPFastMathMode` may forbid rearranging it.
+    pub strict: bool,
     pub rounding: Option<Rounding>,
 }
 
@@ -209,6 +211,9 @@ impl<'m> Module<'m> {
         match Decoration::from_u32(decoration[0]) {
             Some(Decoration::RelaxedPrecision) => self.marks.entry(id).or_default().relaxed = true,
             Some(Decoration::NonUniform) => self.marks.entry(id).or_default().non_uniform = true,
+            Some(Decoration::NoContraction | Decoration::FPFastMathMode) => {
+                self.marks.entry(id).or_default().strict = true
+            }
             Some(Decoration::FPRoundingMode) => {
                 let mode = decoration.get(1).copied().and_then(FPRoundingMode::from_u32);
                 self.marks.entry(id).or_default().rounding = mode.map(|mode| match mode {
@@ -227,6 +232,7 @@ impl<'m> Module<'m> {
         for &id in members {
             let own = self.marks.entry(id).or_default();
             own.relaxed |= shared.relaxed;
+            own.strict |= shared.strict;
             own.non_uniform |= shared.non_uniform;
             own.rounding = own.rounding.or(shared.rounding);
         }

@@ -20,6 +20,11 @@ pub(crate) enum Scalar {
 }
 
 impl Scalar {
+    /// Whether it is binary16.
+    pub fn is_half(self) -> bool {
+        self == Self::Narrow(Format::HALF) || self == Self::StoredHalf
+    }
+
     /// The words that one takes in a graph.
     pub fn words(self) -> usize {
         if matches!(self, Self::Double | Self::Int(Integer { bits: 64, .. })) { 2 } else { 1 }

@@ -4,7 +4,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Decoration, ExecutionMode, Op};
 
 use super::Rewriter;
-use crate::Accuracy;
 use crate::module::{
     BOUND_WORD, FLOAT_MODES, FloatMode, HEADER_WORDS, Instruction, Set, string_words, write,
 };
@@ -64,6 +63,11 @@ impl Rewriter<'_, '_> {
             if !instruction.is(Op::Capability)
                 && let Some(in_use) = declarations.take()
             {
+                if writer.has_fine_derivatives
+                    && !module.preamble.has(Capability::DerivativeControl)
+                {
+                    write(&mut out, Op::Capability, &[&[Capability::DerivativeControl as u32]]);
+                }
                 self.declare_float_controls(in_use, &mut out);
             }
             if instruction.is(Op::MemoryModel) {
@@ -124,13 +128,15 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    /// A replaced instruction loses its decorations, which were about float arithmetic. For exact
-    /// results `RelaxedPrecision` goes everywhere, since it lets even a variable lose bits.
+    /// A replaced instruction loses its decorations, which were about float arithmetic. A renamed
+    /// one takes them along.
     fn copy_annotation(&self, instruction: &Instruction, out: &mut Vec<u32>) {
-        let replaced = |id: &u32| self.replaced.get(*id as usize) == Some(&true);
-        let relaxes = |decoration: u32| {
-            self.options.accuracy == Accuracy::Exact
-                && decoration == Decoration::RelaxedPrecision as u32
+        let heir = |id: &u32| {
+            let is_replaced = self.replaced.get(*id as usize) == Some(&true);
+            self.renamed.get(id).copied().or((!is_replaced).then_some(*id))
+        };
+        let is_overruled = |decoration: u32| {
+            self.options.overrules_relaxed() && decoration == Decoration::RelaxedPrecision as u32
         };
         match (instruction.op, instruction.operands()) {
             (Some(Op::Decorate), &[_, decoration])
@@ -138,14 +144,14 @@ impl Rewriter<'_, '_> {
             {
                 out.extend_from_slice(instruction.words)
             }
-            (Some(Op::Decorate | Op::DecorateId | Op::DecorateString), [id, ..])
-                if replaced(id) => {}
             (Some(Op::Decorate), &[_, decoration])
             | (Some(Op::MemberDecorate), &[_, _, decoration])
-                if relaxes(decoration) => {}
+                if is_overruled(decoration) => {}
+            (Some(op @ (Op::Decorate | Op::DecorateId | Op::DecorateString)), [id, rest @ ..]) => {
+                heir(id).into_iter().for_each(|id| write(out, op, &[&[id], rest]))
+            }
             (Some(Op::GroupDecorate), [group, members @ ..]) => {
-                let members: Vec<u32> =
-                    members.iter().filter(|id| !replaced(id)).copied().collect();
+                let members: Vec<u32> = members.iter().filter_map(heir).collect();
                 write(out, Op::GroupDecorate, &[&[*group], &members]);
             }
             _ => out.extend_from_slice(instruction.words),

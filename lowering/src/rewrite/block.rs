@@ -1,8 +1,9 @@
 //! The block that is being written: splitting it for guards, and keeping it valid when split.
 
 use rustc_hash::FxHashMap;
-use spirv::{Decoration, NonsemanticShaderDebuginfo100Op as Debug, Op};
+use spirv::{NonsemanticShaderDebuginfo100Op as Debug, Op};
 
+use super::images::Images;
 use super::writer::Writer;
 use crate::module::{Instruction, Module, Set, instructions};
 
@@ -37,8 +38,8 @@ impl<'m> Markers<'m> {
 pub(super) struct Block<'m> {
     /// The markers in force at the end of the output.
     pub markers: Markers<'m>,
-    /// Whether a guard can go in it.
-    pub can_split: bool,
+    /// Whether its place in the control flow allows a guard, and one is wanted.
+    takes_guards: bool,
     label: u32,
     /// The label of the piece that is being written.
     pub piece: u32,
@@ -46,26 +47,35 @@ pub(super) struct Block<'m> {
     loop_merge: Option<Instruction<'m>>,
     /// The new continue target of a loop that was a single block.
     latch: Option<u32>,
-    /// An `OpSampledImage` must share a block with its users, so each waits for its first user.
-    /// This has the piece in which it was last written, and under which id.
-    sampled_images: FxHashMap<u32, (Instruction<'m>, Option<(u32, u32)>)>,
+    /// A `DebugFunctionDefinition`, which must stay in the first piece, and whether it is written.
+    definition: Option<(Instruction<'m>, bool)>,
+    images: Images<'m>,
 }
 
 impl<'m> Block<'m> {
     pub fn new(module: &Module<'m>, label: Instruction<'m>, wants_guards: bool) -> Self {
         let (id, rest) = (label.words[1], module.instructions(label.end()..module.words.len()));
-        let mut block = Self { label: id, piece: id, can_split: wants_guards, ..Self::default() };
-        if wants_guards {
-            let mut ending = rest
-                .take_while(|next| !next.is(Op::Label) && !next.is(Op::FunctionEnd))
-                .skip_while(|next| !next.is(Op::LoopMerge));
-            if let Some(merge) = ending.next() {
-                block.loop_merge = Some(merge);
-                block.can_split =
-                    ending.next().is_some_and(|branch| can_leave_header(id, &merge, &branch));
+        let mut block =
+            Self { label: id, piece: id, takes_guards: wants_guards, ..Self::default() };
+        let is_within = |next: &Instruction| !next.is(Op::Label) && !next.is(Op::FunctionEnd);
+        let mut rest = rest.take_while(|next| wants_guards && is_within(next));
+        while let Some(next) = rest.next() {
+            if next.is(Op::LoopMerge) {
+                block.loop_merge = Some(next);
+                block.takes_guards =
+                    rest.next().is_some_and(|branch| can_leave_header(id, &next, &branch));
+            } else if module.extended(&next)
+                == Some((Set::DebugInfo, Debug::DebugFunctionDefinition as u32))
+            {
+                block.definition = Some((next, false));
             }
         }
         block
+    }
+
+    /// Whether a guard can go in it now.
+    pub fn can_split(&self) -> bool {
+        self.takes_guards && self.images.are_repeatable()
     }
 
     fn is_split(&self) -> bool {
@@ -88,8 +98,16 @@ impl<'m> Block<'m> {
         self.begin(writer, label);
     }
 
+    fn write_definition(&mut self, writer: &mut Writer) {
+        if let Some((definition, written @ false)) = &mut self.definition {
+            writer.code.extend_from_slice(definition.words);
+            *written = true;
+        }
+    }
+
     /// Makes the current piece one that can head a selection.
     pub fn prepare_split(&mut self, writer: &mut Writer) {
+        self.write_definition(writer);
         let Some(merge) = self.loop_merge.filter(|_| !self.is_split()) else { return };
         self.latch = (merge.words[2] == self.label).then(|| writer.fresh());
         writer.statement(
@@ -117,69 +135,24 @@ impl<'m> Block<'m> {
 
     /// Writes an instruction of the input.
     pub fn copy(&mut self, module: &Module, writer: &mut Writer, instruction: Instruction<'m>) {
+        let is_definition = |(found, _): (Instruction, bool)| found.offset == instruction.offset;
         match (instruction.op, self.latch) {
-            (Some(Op::SampledImage), _) if self.can_split => {
-                _ = self.sampled_images.insert(instruction.words[2], (instruction, None))
-            }
             (Some(Op::LoopMerge), Some(latch)) => self.fall_into(writer, latch),
             (Some(Op::LoopMerge), None) if self.is_split() => {}
-            _ if !self.sampled_images.is_empty() => {
-                self.copy_with_sampled_images(module, writer, instruction)
-            }
+            _ if self.definition.is_some_and(is_definition) => self.write_definition(writer),
+            _ if self.takes_guards => self.images.write(module, writer, instruction, self.piece),
             _ => writer.code.extend_from_slice(instruction.words),
-        }
-    }
-
-    /// Writes the sampled images that an instruction uses, then the instruction. Its image is word 3.
-    fn copy_with_sampled_images(
-        &mut self,
-        module: &Module,
-        writer: &mut Writer,
-        instruction: Instruction<'m>,
-    ) {
-        let mut words = instruction.words.to_vec();
-        let takes_ids = instruction.result_type().is_some()
-            && !matches!(instruction.op, Some(Op::CompositeExtract | Op::VectorShuffle));
-        for (place, word) in words.iter_mut().enumerate().skip(3).filter(|_| takes_ids) {
-            let Some((definition, written)) = self.sampled_images.get_mut(word) else { continue };
-            match *written {
-                None => {
-                    writer.code.extend_from_slice(definition.words);
-                    *written = Some((self.piece, *word));
-                }
-                Some((piece, id)) if place == 3 => {
-                    let id = if piece == self.piece { id } else { write_again(writer, definition) };
-                    if piece != self.piece && module.marks(*word).non_uniform {
-                        writer.decorate(id, &[Decoration::NonUniform as u32]);
-                    }
-                    (*written, *word) = (Some((self.piece, id)), id);
-                }
-                Some(_) => {}
-            }
-        }
-        writer.code.append(&mut words);
-    }
-
-    /// Writes the sampled images that nothing has used, ahead of the block's last instructions.
-    pub fn finish(&mut self, writer: &mut Writer) {
-        let mut unused: Vec<_> =
-            self.sampled_images.drain().filter(|(_, (_, written))| written.is_none()).collect();
-        unused.sort_unstable_by_key(|(_, (definition, _))| definition.offset);
-        for (_, (definition, _)) in unused {
-            writer.code.extend_from_slice(definition.words);
         }
     }
 }
 
 /// Writes an instruction that may have been written before, under a new result id if it has one.
-fn write_again(writer: &mut Writer, instruction: &Instruction) -> u32 {
+fn write_again(writer: &mut Writer, instruction: &Instruction) {
     let start = writer.code.len();
     writer.code.extend_from_slice(instruction.words);
-    if instruction.result_type().is_none() {
-        return 0;
+    if instruction.result_type().is_some() {
+        writer.code[start + 2] = writer.fresh();
     }
-    writer.code[start + 2] = writer.fresh();
-    writer.code[start + 2]
 }
 
 /// Whether a loop header's branch is still valid at the end of a block that is not the header:

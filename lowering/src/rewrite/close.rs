@@ -26,7 +26,7 @@ use crate::templates::{Fpu, Path};
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.
     pub(super) fn close(&mut self, plan: &Plan) -> Result<(), Error> {
-        if !self.block.can_split {
+        if !self.block.can_split() {
             return self.close_unguarded(plan, Around::default());
         }
         // What only the region itself uses needs no phi, and no id.
@@ -135,8 +135,9 @@ impl Rewriter<'_, '_> {
         let mut selections = Vec::new();
         for test in screen.into_iter().chain([holds]) {
             emitter.emit([test], false);
-            let (condition, rare, merge) =
-                (emitter.get(test, Kind::Bool), emitter.writer.fresh(), emitter.writer.fresh());
+            let own = emitter.get(test, Kind::Bool);
+            let condition = emitter.writer.agree(own, plan.branching);
+            let (rare, merge) = (emitter.writer.fresh(), emitter.writer.fresh());
             emitter
                 .writer
                 .statement(Op::SelectionMerge, &[merge, SelectionControl::DONT_FLATTEN.bits()]);

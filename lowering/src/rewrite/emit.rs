@@ -141,6 +141,14 @@ impl<'a> Emitter<'a> {
             Op::ULe => self.core(Spirv::ULessThanEqual, node, Kind::Uint),
             Op::SLt => self.core(Spirv::SLessThan, node, signed),
             Op::SLe => self.core(Spirv::SLessThanEqual, node, signed),
+            // naga turns the logical instructions into `&&` and `||`, which branch. Thousands of
+            // those branches take a WebGPU compiler minutes and gigabytes.
+            Op::Both | Op::Either if !self.method.dialect.wide_multiply => {
+                let (yes, no) =
+                    if node.op == Op::Both { (b, Term::FALSE) } else { (Term::TRUE, b) };
+                let operands = [a, yes, no].map(|term| self.get(term, Kind::Bool));
+                self.writer.compute(Spirv::Select, Kind::Bool, &operands)
+            }
             Op::Both => self.core(Spirv::LogicalAnd, node, Kind::Bool),
             Op::Either => self.core(Spirv::LogicalOr, node, Kind::Bool),
             Op::Not => self.core(Spirv::LogicalNot, node, Kind::Bool),
@@ -178,12 +186,10 @@ impl<'a> Emitter<'a> {
             Op::Function(function) => {
                 let function = function.instruction();
                 let names = OPENCL_NAMES.iter().find(|(known, _)| *known == function);
-                self.extended(
-                    function,
-                    names.expect("a function of both sets").1[0],
-                    node,
-                    Kind::Float,
-                )
+                let opencl = names.expect("a function of both sets").1[0];
+                // Otherwise `exp2(log2(x))` could become `x`, and on only one side of a guard.
+                let result = self.extended(function, opencl, node, Kind::Float);
+                self.writer.make_strict(result)
             }
             Op::Across(op) => self.across(op, node),
             Op::Routine(operation) => {
@@ -219,7 +225,10 @@ impl<'a> Emitter<'a> {
             (false, false) => (Kind::Float, Kind::Float),
         };
         let value = [self.get(node.args[0], operand_kind)];
-        self.writer.compute(op, kind, &[self.around[0], &value, self.around[1]].concat())
+        self.writer.has_fine_derivatives |= matches!(op, Spirv::DPdxFine | Spirv::DPdyFine);
+        let result =
+            self.writer.compute(op, kind, &[self.around[0], &value, self.around[1]].concat());
+        if kind == Kind::Float { self.writer.make_strict(result) } else { result }
     }
 }
 
@@ -254,7 +263,7 @@ pub(super) fn write_routines(writer: &mut Writer) {
             &[&[signature[0], id, FunctionControl::CONST.bits(), function_type]],
         );
         let parameters: Vec<_> = (0..operation.arity())
-            .map(|_| Leaf::Parameter(writer.value(Spirv::FunctionParameter, uint, &[])))
+            .map(|_| Leaf::Held(writer.compute(Spirv::FunctionParameter, Kind::Uint, &[])))
             .collect();
         let label = writer.fresh();
         writer.statement(Spirv::Label, &[label]);

@@ -2,16 +2,18 @@
 
 use std::cell::Cell;
 
-use spirv::Op;
+use spirv::{GlslStd450Op, Op};
+use subnormal::routines::Integer;
 
 use super::Rewriter;
 use super::region::{Output, Place};
-use super::values::parts;
+use super::values::{Leaf, parts};
+use super::writer::{Held, Kind};
 use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site};
 use crate::graph::Term;
-use crate::module::{Instruction, Scalar};
+use crate::module::{Instruction, Scalar, Set, Shape};
 use crate::plan::Plan;
-use crate::{Accuracy, Error, Treatment};
+use crate::{Error, Treatment};
 
 impl<'m> Rewriter<'_, 'm> {
     /// Says whether the instruction was taken. If not, it is still to be written.
@@ -22,19 +24,12 @@ impl<'m> Rewriter<'_, 'm> {
     ) -> Result<bool, Error> {
         let module = self.module;
         let Some((entry, operands)) = Entry::of(module, &instruction) else { return Ok(false) };
-        let lax = plan.accuracy == Accuracy::Vulkan;
-        let (type_id, id) = match (entry, instruction.result_type().zip(instruction.result())) {
-            (_, Some((_, id))) if lax && module.marks(id).relaxed => {
-                return self.leave(&instruction, None).map(|()| false);
-            }
-            (Entry::Refused(reason), _) => {
-                return self.leave(&instruction, Some(reason)).map(|()| false);
-            }
-            (Entry::Unknown, _) | (_, None) => {
-                return self.leave(&instruction, None).map(|()| false);
-            }
-            (_, Some(result)) => result,
-        };
+        if !self.is_lowered(&instruction, entry, plan)? {
+            return Ok(false);
+        }
+        let misfit = || instruction.invalid("has operands that do not fit it or its result");
+        let (type_id, id) =
+            instruction.result_type().zip(instruction.result()).ok_or_else(misfit)?;
         let (values, pointer, around) = match (entry, operands) {
             (Entry::Across(place, _), _) => {
                 (&operands[place..=place], None, Some([&operands[..place], &operands[place + 1..]]))
@@ -45,23 +40,30 @@ impl<'m> Rewriter<'_, 'm> {
         if let Some(missing) = values.iter().find(|&&id| module.type_of(id).is_none()) {
             return Err(instruction.invalid(format_args!("uses %{missing}, which is not a value")));
         }
-        if self.is_safe_as_it_is(&instruction, lax) {
-            self.ledger.note(module, &instruction, &self.markers, Treatment::SubnormalSafe);
-            return Ok(false);
-        }
         let Some(result_parts) = parts(module, type_id)
             .filter(|_| values.iter().all(|&id| module.shape_of(id).is_some()))
         else {
-            return self.leave(&instruction, Some(OPAQUE)).map(|()| false);
+            return self.refuse(&instruction, OPAQUE).map(|()| false);
         };
 
         // An instruction that talks to other invocations or to memory is a region of its own.
         let alone = around.is_some() || pointer.is_some() || result_parts.len() > 1;
-        if alone || self.region.is_full() || values.iter().any(|&id| self.region.waits(id)) {
+        let mends_native = plan.pack_rounding.is_none()
+            && module.extended(&instruction)
+                == Some((Set::Glsl, GlslStd450Op::PackHalf2x16 as u32));
+        let is_blocked = self.region.is_full() || values.iter().any(|&id| self.region.waits(id));
+        if alone || mends_native || is_blocked {
             self.close(plan)?;
         }
-        let misfit = || instruction.invalid("has operands that do not fit it or its result");
-        let mut words = self.expand(entry, &instruction, values, plan).ok_or_else(misfit)?;
+        let native = mends_native.then(|| {
+            let is_signed = |shape: Shape| shape.scalar == Scalar::Int(Integer::I32);
+            let kind =
+                if module.shape(type_id).is_some_and(is_signed) { Kind::Int } else { Kind::Uint };
+            let id = self.copy_as_new(instruction);
+            self.region.input(Leaf::Held(Held { id, kind }))
+        });
+        let mut words =
+            self.expand(entry, &instruction, values, native, plan).ok_or_else(misfit)?;
         let stored = pointer.map(|_| words.split_off(words.len() / 2));
         self.take(&instruction, id, type_id, words).ok_or_else(misfit)?;
 
@@ -82,27 +84,12 @@ impl<'m> Rewriter<'_, 'm> {
         Ok(true)
     }
 
-    /// Whether it is a conversion that may be left, since no flushing of f32 can change it.
-    fn is_safe_as_it_is(&self, instruction: &Instruction, lax: bool) -> bool {
-        let module = self.module;
-        let &[_, type_id, id, operand] = instruction.words else { return false };
-        let is_8_bit = |type_id| module.float_width(type_id) == Some(8);
-        match instruction.op {
-            Some(Op::ConvertFToS | Op::ConvertFToU) => lax && module.marks(id).rounding.is_none(),
-            Some(Op::FConvert) => {
-                module.shape_of(operand).is_some_and(|from| from.scalar == Scalar::StoredHalf)
-                    || is_8_bit(type_id)
-                    || module.type_of(operand).is_some_and(is_8_bit)
-            }
-            _ => false,
-        }
-    }
-
     fn expand(
         &mut self,
         entry: Entry,
         instruction: &Instruction,
         values: &[u32],
+        native: Option<Term>,
         plan: &Plan,
     ) -> Option<Vec<Term>> {
         /// No instruction has more, so a damaged one cannot make work by listing thousands.
@@ -124,6 +111,7 @@ impl<'m> Rewriter<'_, 'm> {
             operands: operands.into_iter().map(operand).collect(),
             result: module.shape(instruction.result_type()?),
             rounding: module.marks(instruction.result()?).rounding,
+            native: native.map(|term| Real { term, formula }),
             plan,
         };
         let words = entry.expand(&site)?.iter().map(|word| word.term).collect();

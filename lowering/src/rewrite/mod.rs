@@ -5,23 +5,29 @@ mod block;
 mod close;
 mod emit;
 mod gather;
+mod images;
 mod ledger;
+mod mask;
 mod memory;
+mod nesting;
 mod region;
 mod schedule;
 mod values;
+mod vote;
 mod writer;
 
 use rspirv::grammar::reflect;
 use rustc_hash::FxHashMap;
 use spirv::Op;
 
-use crate::expand::Entry;
+use crate::expand::{Demand, Entry};
+use crate::flush::Masks;
 use crate::graph::Graph;
 use crate::graph::rules::Dialect;
 use crate::module::{Function, Instruction, Module};
 use crate::plan::{Decision, Plan};
 use crate::specialized::Derived;
+use crate::templates::Method;
 use crate::templates::region::RegionCompiler;
 use crate::{Error, Options, Tally, Treatment};
 use block::{Block, Markers};
@@ -60,22 +66,35 @@ pub(crate) fn rewrite(
         markers: Markers::default(),
         uses: count_uses(module),
         replaced: vec![false; module.bound() as usize],
+        renamed: FxHashMap::default(),
         has_replaced: false,
         keeps_fused: false,
         guards: 0,
     };
     for instruction in Derived::find(module)?.stuck() {
-        let reason = "its result must remain a constant, so no routine can compute it";
-        rewriter.leave(&instruction, any_plan.and(Some(reason)))?;
+        let entry = Entry::of(module, &instruction).map_or(Entry::Unknown, |(entry, _)| entry);
+        match any_plan.map(|plan| Demand::of(module, &instruction, entry, &plan)) {
+            None => rewriter.note(&instruction, Treatment::Native),
+            Some(Demand::Leave(treatment)) => rewriter.note(&instruction, treatment),
+            Some(Demand::Lower | Demand::Refuse(_)) => rewriter.refuse(
+                &instruction,
+                "its result must remain a constant, so no routine can compute it",
+            )?,
+        }
     }
+    let masks = Masks::find(module, |function| plan_of(function)?.masks);
     let mut copied = module.globals.end;
     for function in &module.functions {
         rewriter.writer.code.extend_from_slice(&module.words[copied..function.span.start]);
-        rewriter.function(function, plan_of(function.id))?;
+        match plan_of(function.id) {
+            Some(plan) if plan.masks.is_none() => rewriter.lower_function(function, &plan)?,
+            plan => rewriter.copy_function(function, plan.as_ref().zip(masks.as_ref()))?,
+        }
         copied = function.span.end;
     }
     rewriter.writer.code.extend_from_slice(&module.words[copied..]);
     emit::write_routines(&mut rewriter.writer);
+    mask::write_functions(module, &mut rewriter.writer, Method { dialect, ..Method::default() });
     rewriter.check_limits()?;
     let operations = rewriter.ledger.tallies(module);
     Ok(Rewritten { guards: rewriter.guards, operations, words: rewriter.assemble(decisions) })
@@ -116,6 +135,8 @@ struct Rewriter<'a, 'm> {
     uses: Vec<u32>,
     /// Whether each id's instruction has been taken into a region.
     replaced: Vec<bool>,
+    /// The new id of each instruction that stays, but whose id has gone to its mended result.
+    renamed: FxHashMap<u32, u32>,
     has_replaced: bool,
     /// Whether an `OpFmaKHR` is left.
     keeps_fused: bool,
@@ -123,8 +144,34 @@ struct Rewriter<'a, 'm> {
 }
 
 impl<'m> Rewriter<'_, 'm> {
-    fn function(&mut self, function: &Function, plan: Option<Plan>) -> Result<(), Error> {
+    /// Writes a function whose arithmetic stays native: with masks, or just as it is.
+    fn copy_function(
+        &mut self,
+        function: &Function,
+        masks: Option<(&Plan, &Masks)>,
+    ) -> Result<(), Error> {
         let module = self.module;
+        self.block = Block::default();
+        for instruction in module.instructions(function.span.clone()) {
+            if instruction.is(Op::Label) {
+                self.markers = Markers::default();
+            }
+            self.markers.follow(module, instruction);
+            if let Some((plan, masks)) = masks {
+                self.copy_masked(instruction, plan, masks)?;
+                continue;
+            }
+            if Entry::of(module, &instruction).is_some() {
+                self.note(&instruction, Treatment::Native);
+            }
+            self.copy(instruction);
+        }
+        Ok(())
+    }
+
+    fn lower_function(&mut self, function: &Function, plan: &Plan) -> Result<(), Error> {
+        let module = self.module;
+        let too_deep = nesting::too_deep(module, function);
         let (start, mut last_pieces) = (self.writer.code.len(), FxHashMap::default());
         self.block = Block::default();
         for instruction in module.instructions(function.span.clone()) {
@@ -132,26 +179,20 @@ impl<'m> Rewriter<'_, 'm> {
             let mut markers = self.markers;
             if markers.follow(module, instruction) {
                 // Only a guard is worth blurring the lines that its code comes from.
-                if let Some(plan) = plan.as_ref().filter(|_| !self.block.can_split) {
+                if !self.block.can_split() {
                     self.close(plan)?;
                 }
                 (self.markers, self.block.markers) = (markers, markers);
                 self.writer.code.extend_from_slice(instruction.words);
                 continue;
             }
-            let Some(plan) = &plan else {
-                if Entry::of(module, &instruction).is_some() {
-                    self.leave(&instruction, None)?;
-                }
-                self.copy(instruction);
-                continue;
-            };
             match op {
                 Op::Label | Op::FunctionEnd => {
                     self.close(plan)?;
                     last_pieces.extend(self.block.relabelling());
                     self.block = if op == Op::Label {
-                        Block::new(module, instruction, self.wants_guards(plan))
+                        let has_room = !too_deep.contains(&instruction.words[1]);
+                        Block::new(module, instruction, has_room && self.wants_guards(plan))
                     } else {
                         Block::default()
                     };
@@ -162,7 +203,6 @@ impl<'m> Rewriter<'_, 'm> {
                     || reflect::is_block_terminator(op) =>
                 {
                     self.close(plan)?;
-                    self.block.finish(&mut self.writer);
                     self.copy(instruction);
                 }
                 _ if self.gather(instruction, plan)? => {}
@@ -184,18 +224,42 @@ impl<'m> Rewriter<'_, 'm> {
         self.block.copy(self.module, &mut self.writer, instruction);
     }
 
-    /// Reports an f32 instruction as native. With a reason, it is refused unless that is allowed.
-    fn leave(
+    /// Writes an instruction under a new id, so that its own can go to its mended result.
+    fn copy_as_new(&mut self, instruction: Instruction<'m>) -> u32 {
+        self.copy(instruction);
+        let (id, start) = (self.writer.fresh(), self.writer.code.len() - instruction.words.len());
+        self.writer.code[start + 2] = id;
+        self.renamed.insert(instruction.words[2], id);
+        id
+    }
+
+    fn note(&mut self, instruction: &Instruction, treatment: Treatment) {
+        self.ledger.note(self.module, instruction, &self.markers, treatment);
+    }
+
+    /// Whether an f32 instruction is to be lowered. One that is not is reported, or refused.
+    fn is_lowered(
         &mut self,
         instruction: &Instruction,
-        reason: Option<&'static str>,
-    ) -> Result<(), Error> {
-        if let Some(reason) = reason.filter(|_| !self.options.allow_native) {
+        entry: Entry,
+        plan: &Plan,
+    ) -> Result<bool, Error> {
+        match Demand::of(self.module, instruction, entry, plan) {
+            Demand::Lower => return Ok(true),
+            Demand::Leave(treatment) => self.note(instruction, treatment),
+            Demand::Refuse(reason) => self.refuse(instruction, reason)?,
+        }
+        Ok(false)
+    }
+
+    /// Refuses an f32 instruction or, where that is allowed, reports it as native.
+    fn refuse(&mut self, instruction: &Instruction, reason: &'static str) -> Result<(), Error> {
+        if !self.options.allow_native {
             let (name, line) =
                 (ledger::name(self.module, instruction), ledger::line(self.module, &self.markers));
             return Err(Error::Unsupported { name, offset: instruction.offset, line, reason });
         }
-        self.ledger.note(self.module, instruction, &self.markers, Treatment::Native);
+        self.note(instruction, Treatment::Native);
         Ok(())
     }
 

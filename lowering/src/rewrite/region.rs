@@ -84,21 +84,25 @@ impl Region<'_> {
                 .any(|id| matches!(self.places.get(id), Some(Place::Gathered(_) | Place::Waiting)))
     }
 
+    /// A word that has been written already.
+    pub fn input(&mut self, leaf: Leaf) -> Term {
+        self.leaves.push(leaf);
+        self.graph.get_mut().apply(Op::Input(self.leaves.len() as u32 - 1), &[])
+    }
+
     /// A value's shape and words, unless it waits or is no scalar, vector or matrix.
     pub fn words(&mut self, module: &Module, id: u32) -> Option<(Shape, Vec<Term>)> {
         let shape = module.shape_of(id)?;
         let size = shape.scalar.words();
-        let place = self.places.entry(id).or_insert_with(|| {
+        if !self.places.contains_key(&id) {
             let word = |index: usize| match module.constant(id, &shape.path(index / size)) {
                 Some(bits) => Term::Const((bits >> (32 * (index % size))) as u32),
-                None => {
-                    self.leaves.push(Leaf::Word { id, shape, index });
-                    self.graph.get_mut().apply(Op::Input(self.leaves.len() as u32 - 1), &[])
-                }
+                None => self.input(Leaf::Word { id, shape, index }),
             };
-            Place::Written((0..shape.components() * size).map(word).collect())
-        });
-        match place {
+            let words = (0..shape.components() * size).map(word).collect();
+            self.places.insert(id, Place::Written(words));
+        }
+        match &self.places[&id] {
             Place::Written(words) | Place::Gathered(words) => Some((shape, words.clone())),
             Place::Waiting => None,
         }

@@ -11,8 +11,8 @@ use crate::module::{Module, Scalar, Shape, write};
 pub(super) enum Leaf {
     /// A word of one of the module's values.
     Word { id: u32, shape: Shape, index: usize },
-    /// A parameter of a routine's function.
-    Parameter(u32),
+    /// A word that the pass has written itself, such as a parameter of a routine's function.
+    Held(Held),
 }
 
 /// A finished word of a result.
@@ -52,7 +52,7 @@ impl Writer {
 
     pub fn take_apart(&mut self, leaf: Leaf) -> Held {
         let (id, shape, index) = match leaf {
-            Leaf::Parameter(id) => return Held { id, kind: Kind::Uint },
+            Leaf::Held(held) => return held,
             Leaf::Word { id, shape, index } => (id, shape, index),
         };
         let words = shape.scalar.words();

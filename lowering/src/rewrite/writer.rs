@@ -30,6 +30,11 @@ pub(super) struct Writer {
     pub decorations: Vec<u32>,
     /// The routines that are called, each with its function's id.
     pub routines: Vec<(Operation, Method, u32)>,
+    /// The masked types whose functions are still to be written, each with its function's id.
+    pub unwritten_masks: Vec<(u32, u32)>,
+    masks: FxHashMap<u32, u32>,
+    /// Whether new code needs the `DerivativeControl` capability.
+    pub has_fine_derivatives: bool,
     /// The id of the extended instruction set, once it is known or needed.
     pub import: Option<u32>,
     pub next_id: u32,
@@ -62,6 +67,9 @@ impl Writer {
             globals: Vec::new(),
             decorations: Vec::new(),
             routines: Vec::new(),
+            unwritten_masks: Vec::new(),
+            masks: FxHashMap::default(),
+            has_fine_derivatives: false,
             import: module.import(if is_kernel { Set::OpenCl } else { Set::Glsl }),
             next_id: module.bound(),
             is_kernel,
@@ -172,6 +180,16 @@ impl Writer {
 
     pub fn decorate(&mut self, id: u32, decoration: &[u32]) {
         write(&mut self.decorations, Op::Decorate, &[&[id], decoration]);
+    }
+
+    /// The function that masks a value of a type. It is written once all others have been.
+    pub fn mask(&mut self, type_id: u32) -> u32 {
+        if !self.masks.contains_key(&type_id) {
+            let id = self.fresh();
+            self.masks.insert(type_id, id);
+            self.unwritten_masks.push((type_id, id));
+        }
+        self.masks[&type_id]
     }
 
     /// The function that does an operation. It is written once all others have been.

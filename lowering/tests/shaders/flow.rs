@@ -212,52 +212,6 @@ fn barriers_and_subgroup_operations_stay_outside_guards() {
 }
 
 #[test]
-fn a_sampled_image_stays_in_the_block_of_each_use() {
-    let text = r#"OpCapability Shader
-        OpMemoryModel Logical GLSL450
-        OpEntryPoint Fragment %main "main" %in %out
-        OpExecutionMode %main OriginUpperLeft
-        OpDecorate %in Location 0
-        OpDecorate %out Location 0
-        OpDecorate %texture DescriptorSet 0
-        OpDecorate %texture Binding 0
-        OpDecorate %sampler DescriptorSet 0
-        OpDecorate %sampler Binding 1
-        %void = OpTypeVoid
-        %action = OpTypeFunction %void
-        %float = OpTypeFloat 32
-        %vec4 = OpTypeVector %float 4
-        %Image = OpTypeImage %float 2D 0 0 0 1 Unknown
-        %Sampler = OpTypeSampler
-        %Both = OpTypeSampledImage %Image
-        %ImagePointer = OpTypePointer UniformConstant %Image
-        %SamplerPointer = OpTypePointer UniformConstant %Sampler
-        %In = OpTypePointer Input %vec4
-        %Out = OpTypePointer Output %vec4
-        %texture = OpVariable %ImagePointer UniformConstant
-        %sampler = OpVariable %SamplerPointer UniformConstant
-        %in = OpVariable %In Input
-        %out = OpVariable %Out Output
-        %main = OpFunction %void None %action
-        %start = OpLabel
-        %t = OpLoad %Image %texture
-        %s = OpLoad %Sampler %sampler
-        %both = OpSampledImage %Both %t %s
-        %unused = OpSampledImage %Both %t %s
-        %at = OpLoad %vec4 %in
-        %square = OpFMul %vec4 %at %at
-        %first = OpImageSampleImplicitLod %vec4 %both %square
-        %moved = OpFAdd %vec4 %first %at
-        %second = OpImageSampleImplicitLod %vec4 %both %moved
-        OpStore %out %second
-        OpReturn
-        OpFunctionEnd"#;
-    let module = assemble(text, "vulkan1.1");
-    assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 2);
-    assert_eq!(count(&lowered(&module, &guarded()), Op::SampledImage), 3);
-}
-
-#[test]
 fn derivatives_and_sampling_stay_outside_guards() {
     let module = compile_with("frag", include_str!("glsl/lit.frag"), &[]);
     for module in [optimize(&module), module] {

@@ -2,50 +2,103 @@
 
 use std::f64::consts::{LN_2, PI};
 
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::Single;
 use subnormal_conformance::cases::Rng;
 use subnormal_conformance::testing::{TestDevice, compile, compile_with, flushing_devices};
-use subnormal_lowering::{Accuracy, Options};
+use subnormal_lowering::{Accuracy, Options, Round};
 
 use crate::support::{
     each_strategy, first_difference, lowered, max, min, rows, run, shader, strategies,
 };
 
-#[test]
-fn derivatives_in_a_fragment_shader() {
-    const SIDE: usize = 32;
-    let source = "#version 450
-        layout(binding = 0) readonly buffer Inputs { float values[]; };
-        layout(location = 0) out uvec4 color;
-        void main() {
-            uvec2 at = uvec2(gl_FragCoord.xy), quad = at / 2, corner = at % 2;
-            float x = values[(quad.y * 16 + quad.x) * 4 + corner.y * 2 + corner.x];
-            vec2 along = dFdxFine(vec2(x, x * 0.5));
-            color = floatBitsToUint(vec4(along, dFdyFine(x), fwidthFine(x)));
-        }";
-    let (module, quads) = (compile_with("frag", source, &[]), rows::<4>(1, SIDE * SIDE / 4));
+/// The width and height of a picture, in pixels.
+const SIDE: usize = 32;
+
+/// A formula of each pixel's row and column within its quad. The sign of a zero derivative is open,
+/// and adding +0 drops it.
+fn each_pixel(quads: &[[f32; 4]], formula: impl Fn([f32; 2], [f32; 2]) -> [f32; 4]) -> Vec<f32> {
     let pixel = |index: usize| {
         let (x, y) = (index % SIDE, index / SIDE);
         let quad = quads[y / 2 * SIDE / 2 + x / 2];
-        let (left, right) = (quad[y % 2 * 2], quad[y % 2 * 2 + 1]);
-        let (across, down) = (right - left, quad[x % 2 + 2] - quad[x % 2]);
-        [across, right * 0.5 - left * 0.5, down, across.abs() + down.abs()]
+        formula([quad[y % 2 * 2], quad[y % 2 * 2 + 1]], [quad[x % 2], quad[x % 2 + 2]])
     };
-    // The sign of a zero derivative is open. Adding +0 drops it.
-    let expected: Vec<f32> = (0..SIDE * SIDE).flat_map(pixel).map(|x| x + 0.0).collect();
+    (0..SIDE * SIDE).flat_map(pixel).map(|x| x + 0.0).collect()
+}
+
+/// Shows that a colour of each pixel's value `x` is wrong as it is, and right under each strategy.
+#[track_caller]
+fn assert_drawn(color: &str, quads: &[[f32; 4]], expected: &[f32], round: Option<Round>) {
+    let source = format!(
+        "#version 450
+        layout(binding = 0) readonly buffer Inputs {{ float values[]; }};
+        layout(location = 0) out uvec4 color;
+        void main() {{
+            uvec2 at = uvec2(gl_FragCoord.xy), quad = at / 2, corner = at % 2;
+            float x = values[(quad.y * 16 + quad.x) * 4 + corner.y * 2 + corner.x];
+            color = floatBitsToUint({color});
+        }}"
+    );
+    let module = compile_with("frag", &source, &[]);
     let inputs: Vec<u32> = quads.as_flattened().iter().map(|x| x.to_bits()).collect();
     let difference = |device: &TestDevice, module: &[u32]| {
         let mut canvas = device.prepare_fragment(module, &[&inputs], [SIDE as u32; 2]).unwrap();
         canvas.draw().unwrap();
         let got: Vec<f32> =
             canvas.pixels().as_flattened().iter().map(|&x| f32::from_bits(x) + 0.0).collect();
-        first_difference(&got, &expected).map(|place| (place, got[place], expected[place]))
+        first_difference(&got, expected).map(|place| (place, got[place], expected[place]))
     };
     for device in flushing_devices() {
         assert!(difference(device, &module).is_some());
         for options in strategies(device) {
-            let found = difference(device, &lowered(&module, &options));
+            let found =
+                difference(device, &lowered(&module, &Options { round, ..options.clone() }));
             assert_eq!(found, None, "{:?} {options:?}", device.driver);
         }
+    }
+}
+
+#[test]
+fn derivatives_in_a_fragment_shader() {
+    let quads = rows::<4>(1, SIDE * SIDE / 4);
+    let expected = each_pixel(&quads, |[left, right], [top, bottom]| {
+        let (across, down) = (right - left, bottom - top);
+        [across, right * 0.5 - left * 0.5, down, across.abs() + down.abs()]
+    });
+    let color = "vec4(dFdxFine(vec2(x, x * 0.5)), dFdyFine(x), fwidthFine(x))";
+    assert_drawn(color, &quads, &expected, None);
+}
+
+#[test]
+fn derivatives_round_toward_zero() {
+    let body = "vec4(dFdxFine(x), dFdyFine(x), dFdx(x), fwidthCoarse(x))";
+    let mut quads = rows::<4>(5, SIDE * SIDE / 4);
+    quads[0] = [f32::from_bits(0x3000_0000), 1.0, 1.0, 1.0];
+    let difference = |a: f32, b: f32| {
+        let [a, b] = [a, b].map(|x| Single::from_bits(x.to_bits().into()));
+        f32::from_bits(a.sub_r(b, rustc_apfloat::Round::TowardZero).value.to_bits() as u32)
+    };
+    let expected = each_pixel(&quads, |[left, right], [top, bottom]| {
+        let (across, down) = (difference(right, left), difference(bottom, top));
+        [across, down, across, difference(across.abs(), -down.abs())]
+    });
+    assert_eq!(expected[0].to_bits(), 0x3F7F_FFFF);
+    assert_drawn(body, &quads, &expected, Some(Round::Zero));
+}
+
+#[test]
+fn native_functions_are_not_simplified() {
+    let body = "float x = X(0), y = X(1);
+        precise float overflowed = log2(exp2(x));
+        put(overflowed); put(exp2(log2(y))); put(X(2) * X(2));";
+    let module = compile(&shader(3, body));
+    // The last operand decides which side of the guard a workgroup takes.
+    let [passing, failing] = [1.0, 1e-30].map(|z| [[200.0, f32::from_bits(0x7123_4567), z]; 64]);
+    for (device, options) in each_strategy(&module, 1) {
+        let got = run(device, &lowered(&module, &options), &[passing, failing].concat(), 3 * 128);
+        let [fast, exact] = [0, 3 * 64].map(|at| [got[at].to_bits(), got[at + 1].to_bits()]);
+        assert_eq!(fast, exact, "{:?} {options:?}", device.driver);
+        assert_eq!(fast[0], f32::INFINITY.to_bits(), "{:?} {options:?}", device.driver);
     }
 }
 

@@ -22,7 +22,7 @@ pub fn before(text: &str, anchor: &str, lines: &str) -> String {
 }
 
 /// Declares float modes for `%main`, such as `DenormPreserve 32`.
-fn declaring(text: &str, modes: &[&str]) -> String {
+pub fn declaring(text: &str, modes: &[&str]) -> String {
     let import = text.lines().find(|line| line.contains("OpExtInstImport")).unwrap();
     modes.iter().fold(
         before(text, import, "OpExtension \"SPV_KHR_float_controls\""),
@@ -38,7 +38,7 @@ fn lowered_text(text: &str, options: &Options) -> String {
     disassemble(&lowered(&assemble(text, "vulkan1.2"), options))
 }
 
-fn flushed(x: f32) -> f32 {
+pub fn flushed(x: f32) -> f32 {
     if x.is_subnormal() { 0f32.copysign(x) } else { x }
 }
 
@@ -300,4 +300,62 @@ fn signed_zeros_and_bit_patterns_survive() {
         );
     }
     assert_repaired(&module, |[a, b, c]| vec![crate::support::min(a, b) * c]);
+}
+
+#[test]
+fn modes_that_exclude_each_other_are_refused() {
+    let pairs = [
+        ["DenormPreserve 32", "DenormFlushToZero 32"],
+        ["RoundingModeRTE 16", "RoundingModeRTZ 16"],
+    ];
+    for modes in pairs {
+        let module = assemble(&declaring(&assembly("", SUM), &modes), "vulkan1.1");
+        for declared_only in [false, true] {
+            let options = Options { declared_only, ..Options::default() };
+            let message = lower(&module, &options).unwrap_err().to_string();
+            let names_both = modes.iter().all(|mode| message.contains(&mode[..mode.len() - 3]));
+            assert!(names_both && message.contains("\"main\""), "{message}");
+        }
+    }
+}
+
+#[test]
+fn conversions_obey_the_denorm_mode_of_16_bits() {
+    let body = "putBits(packFloat2x16(f16vec2(V2(0))));
+        put(unpackHalf2x16(floatBitsToUint(X(2))));
+        put(vec2(unpackFloat2x16(floatBitsToUint(X(2)))));";
+    let text = disassemble(&compile(&shader(3, body)));
+    // 387C0000 is the binary16 subnormal 03F0, and 38800000 the least normal one, 0400.
+    let rows = [[0x387C_0000, 0xB87C_0000, 0x83F0_03F0], [0x3880_0000, 0xB880_0000, 0x8400_0400]];
+    let rows = rows.map(|row| row.map(f32::from_bits)).repeat(32);
+    let exact = |half: u32, [x, y, _]: [f32; 3]| [half as f32, (half | 0x8000) as f32, x, y, x, y];
+    let cases = [
+        ("DenormFlushToZero 16", exact(0, [0.0, -0.0, 0.0])),
+        ("DenormPreserve 16", exact(0x03F0, rows[0])),
+    ];
+    for (mode, first) in cases {
+        let module = assemble(&declaring(&text, &["DenormPreserve 32", mode]), "vulkan1.1");
+        let expected = [first, exact(0x0400, rows[1])].as_flattened().repeat(32);
+        for (device, options) in each_strategy(&module, 0) {
+            // The mode is another width's and stays, but the test devices lack it.
+            let output = disassemble(&lowered(&module, &options));
+            let output: Vec<&str> =
+                output.lines().filter(|line| !line.contains("Denorm")).collect();
+            let module = assemble(&output.join("\n"), "vulkan1.1");
+            assert_exact(device, &module, &rows, &expected, &(mode, options));
+        }
+    }
+}
+
+#[test]
+fn a_forced_mode_overrules_relaxed_precision() {
+    let text = assembly("", "%result = OpFMul %float %a %b");
+    let text = before(&text, "OpDecorate", "OpDecorate %result RelaxedPrecision");
+    let module = assemble(&text, "vulkan1.1");
+    for (device, options) in each_strategy(&module, 0) {
+        let forced =
+            Options { accuracy: Accuracy::Vulkan, denorm: Some(Denorm::Preserve), ..options };
+        let (rows, expected) = ([[f32::from_bits(6), 0.5, 0.0]; 64], [f32::from_bits(3); 64]);
+        assert_exact(device, &lowered(&module, &forced), &rows, &expected, &forced);
+    }
 }

@@ -218,7 +218,7 @@ fn what_cannot_be_honoured_is_refused_by_name_and_place() {
 }
 
 /// Assembly that needs a capability and its extension.
-fn extended(capability: &str, extension: &str, declarations: &str, body: &str) -> Vec<u32> {
+pub fn extended(capability: &str, extension: &str, declarations: &str, body: &str) -> Vec<u32> {
     let lines = format!("OpCapability {capability}\nOpExtension \"{extension}\"");
     assemble(&before(&assembly(declarations, body), "%glsl =", &lines), "vulkan1.1")
 }

@@ -1,5 +1,9 @@
 //! Lowering with checks, and comparing a device's results with the host's.
 
+use std::collections::HashMap;
+
+use rspirv::binary::{Consumer, ParseAction};
+use rspirv::dr;
 use spirv::{Capability, Op, SelectionControl};
 use subnormal_conformance::cases::Rng;
 use subnormal_conformance::testing::{TestDevice, flushing_devices, not_covered, tool, validate};
@@ -129,6 +133,53 @@ pub fn count(module: &[u32], wanted: Op) -> usize {
     instructions(module).filter(|&(_, op, _)| op == wanted).count()
 }
 
+/// The uses of an `OpSampledImage`, or of a loaded image or sampler, outside its own block. SPIR-V
+/// forbids those (2.16.1), but spirv-val finds only the first kind.
+pub fn stray_images(module: &[u32]) -> usize {
+    #[derive(Default)]
+    struct Walk {
+        handle_types: Vec<u32>,
+        /// The block of each image so far.
+        homes: HashMap<u32, Option<u32>>,
+        block: Option<u32>,
+        strays: usize,
+    }
+    impl Consumer for Walk {
+        fn initialize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+        fn finalize(&mut self) -> ParseAction {
+            ParseAction::Continue
+        }
+        fn consume_header(&mut self, _: dr::ModuleHeader) -> ParseAction {
+            ParseAction::Continue
+        }
+        fn consume_instruction(&mut self, next: dr::Instruction) -> ParseAction {
+            let used = next.operands.iter().filter_map(|operand| operand.id_ref_any());
+            let is_stray = |id: &u32| self.homes.get(id).is_some_and(|&home| home != self.block);
+            self.strays += used.filter(is_stray).count();
+            match next.class.opcode {
+                Op::Label => self.block = next.result_id,
+                Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage => {
+                    self.handle_types.extend(next.result_id)
+                }
+                Op::Load | Op::SampledImage
+                    if self.handle_types.contains(&next.result_type.unwrap()) =>
+                {
+                    self.homes.insert(next.result_id.unwrap(), self.block);
+                }
+                _ => {}
+            }
+            ParseAction::Continue
+        }
+    }
+    let mut walk = Walk::default();
+    if count(module, Op::TypeImage) > 0 {
+        rspirv::binary::parse_words(module, &mut walk).unwrap();
+    }
+    walk.strays
+}
+
 /// Lowers a module. The result must be valid, with nothing but arithmetic in its guards' branches.
 #[track_caller]
 pub fn lowered(module: &[u32], options: &Options) -> Vec<u32> {
@@ -146,8 +197,16 @@ pub fn lowered(module: &[u32], options: &Options) -> Vec<u32> {
         inside = is_guard(op, words) || (inside && op != Op::Branch);
         let effects = ["Barrier", "DPd", "Fwidth", "Group", "Subgroup", "Image", "Load", "Store"];
         let name = format!("{op:?}");
-        assert!(!inside || !effects.iter().any(|part| name.contains(part)), "{name} in a guard");
+        // A guard behind a screen has its subgroup's vote there, which all invocations reach.
+        let is_vote = ["All", "AllKHR", "Ballot", "BallotKHR", "LogicalAnd"]
+            .iter()
+            .any(|end| name.ends_with(end));
+        assert!(
+            !inside || is_vote || !effects.iter().any(|part| name.contains(part)),
+            "{name} in a guard"
+        );
     }
+    assert!(stray_images(&lowered.words) <= stray_images(module), "an image has left its block");
     // A guard has a second branch if it has a screen.
     let guards = lowered.report.guards;
     assert!((guards..=2 * guards).contains(&(branches(&lowered.words) - branches(module))));

@@ -75,6 +75,15 @@ fn each_kind_of_routine() {
     }
 }
 
+/// Each `&&` and `||` is a branch to a WGSL compiler, and thousands of them take it minutes.
+#[test]
+fn wgsl_gains_no_operator_that_branches() {
+    let body =
+        "vec3 v = V3(0); v = normalize(normalize(v) * v + v) * v + v; put(v); put(mod(v.x, v.y));";
+    let wgsl = to_wgsl(&lowered(&compile(&shader(3, body)), &Options::default()));
+    assert!(wgsl.contains("select(") && !wgsl.contains("&&") && !wgsl.contains("||"));
+}
+
 #[test]
 fn a_random_program() {
     // WGSL has no way to fall through from one case to the next.

@@ -1,0 +1,242 @@
+//! Where a module's values come from and go to, through variables, composites, phis and calls.
+//!
+//! The order of instructions is ignored, and so are the parts of a composite: a variable may hold
+//! whatever is stored in any part of it, anywhere. That errs toward more masks. Each [`Fact`]
+//! crosses each edge once, so the time is linear.
+
+use spirv::{GlslStd450Op as Glsl, Op, StorageClass};
+
+use super::must_flush;
+use crate::clone::id_places;
+use crate::module::{Function, Instruction, Module, Set};
+use crate::rewrite::is_pure;
+
+/// What may be true of a value. For a pointer, it is about what that points to, and for a function
+/// about what that returns.
+#[derive(Clone, Copy)]
+pub(super) enum Fact {
+    /// It may be subnormal.
+    Subnormal,
+    /// A driver's compiler may work it out, if only for one turn of a loop.
+    Foldable,
+    /// Something other than must-flush arithmetic may read it, and so tell a subnormal from zero.
+    Observed,
+}
+
+/// A set of facts.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Facts(u8);
+
+impl Facts {
+    pub fn has(self, fact: Fact) -> bool {
+        self.0 & 1 << fact as u8 != 0
+    }
+}
+
+/// What one id has to do with another.
+#[derive(Clone, Copy)]
+enum Edge {
+    /// The other may be a copy of it.
+    Into,
+    /// It may be a copy of the other.
+    From,
+    /// The other is computed from it.
+    Operand,
+}
+
+pub(super) struct Flow {
+    facts: Vec<Facts>,
+    edges: Vec<Vec<(Edge, u32)>>,
+    /// For a computed value, how many of its operands are not yet known to be foldable.
+    unknown_operands: Vec<u32>,
+    /// Facts that have yet to cross their value's edges.
+    news: Vec<(u32, Fact)>,
+    /// Computed values whose operands have gained facts.
+    to_judge: Vec<u32>,
+}
+
+impl Flow {
+    /// Traces the globals and the given functions.
+    pub fn trace(module: &Module, functions: &[&Function]) -> Self {
+        let bound = module.bound() as usize;
+        let mut flow = Self {
+            facts: vec![Facts::default(); bound],
+            edges: vec![Vec::new(); bound],
+            unknown_operands: vec![0; bound],
+            news: Vec::new(),
+            to_judge: Vec::new(),
+        };
+        for instruction in module.instructions(module.globals.clone()) {
+            flow.read(module, &instruction, 0);
+        }
+        for function in functions {
+            for instruction in module.instructions(function.span.clone()) {
+                flow.read(module, &instruction, function.id);
+            }
+        }
+        flow
+    }
+
+    pub fn facts(&self, id: u32) -> Facts {
+        self.facts.get(id as usize).copied().unwrap_or_default()
+    }
+
+    pub fn establish(&mut self, id: u32, fact: Fact) {
+        if let Some(facts) = self.facts.get_mut(id as usize).filter(|facts| !facts.has(fact)) {
+            facts.0 |= 1 << fact as u8;
+            self.news.push((id, fact));
+        }
+    }
+
+    /// Spreads the facts so far, and gives an instruction whose operands have gained one.
+    pub fn next_to_judge<'m>(&mut self, module: &Module<'m>) -> Option<Instruction<'m>> {
+        while let Some((id, fact)) = self.news.pop() {
+            for index in 0..self.edges[id as usize].len() {
+                match (self.edges[id as usize][index], fact) {
+                    ((Edge::Into, other), Fact::Subnormal | Fact::Foldable)
+                    | ((Edge::From, other), Fact::Observed) => self.establish(other, fact),
+                    ((Edge::Operand, result), Fact::Subnormal) => self.to_judge.push(result),
+                    ((Edge::Operand, result), Fact::Foldable) => {
+                        self.to_judge.push(result);
+                        self.unknown_operands[result as usize] -= 1;
+                        if self.unknown_operands[result as usize] == 0 {
+                            self.establish(result, fact);
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+        module.definition(self.to_judge.pop()?)
+    }
+
+    fn link(&mut self, id: u32, edge: Edge, other: u32) {
+        if let Some(edges) = self.edges.get_mut(id as usize) {
+            edges.push((edge, other));
+        }
+    }
+
+    /// Notes that `to` may be a copy of `from`. Two copies of a pointer share what they point to.
+    fn copy(&mut self, module: &Module, from: u32, to: u32) {
+        self.transfer(from, to);
+        if storage_class(module, from).is_some() {
+            self.transfer(to, from);
+        }
+    }
+
+    fn transfer(&mut self, from: u32, to: u32) {
+        self.link(from, Edge::Into, to);
+        self.link(to, Edge::From, from);
+    }
+
+    fn compute(&mut self, operands: &[u32], result: u32) {
+        self.unknown_operands[result as usize] = operands.len() as u32;
+        operands.iter().for_each(|&operand| self.link(operand, Edge::Operand, result));
+    }
+
+    /// Notes that code out of sight may both write and read a value.
+    fn expose(&mut self, id: u32) {
+        self.establish(id, Fact::Subnormal);
+        self.establish(id, Fact::Observed);
+    }
+
+    fn read(&mut self, module: &Module, instruction: &Instruction, function: u32) {
+        use Op::*;
+        let result = instruction.result_type().and(instruction.result()).unwrap_or(0);
+        let is_own =
+            |class| class == StorageClass::Function as u32 || class == StorageClass::Private as u32;
+        if storage_class(module, result).is_some_and(|class| !is_own(class)) {
+            self.expose(result);
+        }
+        let mut copy =
+            |sources: &[u32]| sources.iter().for_each(|&id| self.copy(module, id, result));
+        match (instruction.op.unwrap_or(Nop), instruction.operands()) {
+            (Function | FunctionParameter, _)
+                if module.preamble.has(spirv::Capability::Linkage) =>
+            {
+                self.expose(result);
+                self.establish(result, Fact::Foldable);
+            }
+            (Function | FunctionParameter | Label | Line, _) => {}
+            (Constant, &[bits]) if f32::from_bits(bits).is_subnormal() => {
+                self.establish(result, Fact::Foldable);
+                self.establish(result, Fact::Subnormal);
+            }
+            (Constant | ConstantNull | ConstantTrue | ConstantFalse, _) => {
+                self.establish(result, Fact::Foldable)
+            }
+            (
+                ConstantComposite | CompositeConstruct | CopyObject | CopyLogical | Transpose,
+                all,
+            )
+            | (Variable | Select, [_, all @ ..]) => copy(all),
+            (AccessChain | InBoundsAccessChain | CompositeExtract | VectorExtractDynamic, ids) => {
+                copy(&ids[..1])
+            }
+            (CompositeInsert | VectorInsertDynamic | VectorShuffle, ids) => copy(&ids[..2]),
+            (Phi, pairs) => pairs.chunks(2).for_each(|pair| copy(&pair[..1])),
+            (Load, &[pointer, ..]) => self.transfer(pointer, result),
+            (Store | CopyMemory, &[pointer, source, ..]) => self.transfer(source, pointer),
+            (ReturnValue, &[value]) => self.copy(module, value, function),
+            (FunctionCall, &[callee, ref arguments @ ..]) => {
+                self.transfer(callee, result);
+                let start = module.definition(callee).map_or(0, |callee| callee.end());
+                let parameters = (module.instructions(start..module.words.len()))
+                    .take_while(|next| !next.is(Label) && !next.is(FunctionEnd))
+                    .filter(|next| next.is(FunctionParameter));
+                for (&argument, parameter) in arguments.iter().zip(parameters) {
+                    self.copy(module, argument, parameter.words[2]);
+                }
+            }
+            _ if matches!(module.extended(instruction), Some((Set::DebugInfo, _))) => {}
+            // Whatever else is global is a type, or a constant that the pass cannot see.
+            _ if function == 0 => {
+                self.establish(result, Fact::Foldable);
+                self.establish(result, Fact::Subnormal);
+            }
+            _ => match must_flush(module, instruction) {
+                Some((_, operands)) => self.compute(operands, result),
+                None => self.read_other(module, instruction, result),
+            },
+        }
+    }
+
+    /// An instruction that neither moves a value nor must flush may do anything with its operands.
+    fn read_other(&mut self, module: &Module, instruction: &Instruction, result: u32) {
+        let words = instruction.words;
+        let places = id_places(module, instruction).unwrap_or_else(|_| (1..words.len()).collect());
+        let operands: Vec<u32> = (places.into_iter().map(|place| words[place]))
+            .filter(|&id| id != result && module.type_of(id).is_some())
+            .collect();
+        for &operand in &operands {
+            self.establish(operand, Fact::Observed);
+            if storage_class(module, operand).is_some() {
+                self.expose(operand);
+            }
+        }
+        if result != 0 && is_pure(module, instruction) {
+            self.compute(&operands, result);
+        }
+        if !gives_no_subnormal(module, instruction) {
+            self.establish(result, Fact::Subnormal);
+        }
+    }
+}
+
+/// The storage class of a value that is a pointer.
+fn storage_class(module: &Module, id: u32) -> Option<u32> {
+    let pointer_type = module.definition(module.type_of(id)?)?;
+    matches!(pointer_type.op, Some(Op::TypePointer | Op::TypeUntypedPointerKHR))
+        .then(|| pointer_type.words[2])
+}
+
+fn gives_no_subnormal(module: &Module, instruction: &Instruction) -> bool {
+    use Glsl::*;
+    match module.extended(instruction) {
+        Some((Set::Glsl, number)) => matches!(
+            Glsl::from_u32(number),
+            Some(FSign | UnpackSnorm4x8 | UnpackUnorm4x8 | UnpackSnorm2x16 | UnpackUnorm2x16)
+        ),
+        _ => matches!(instruction.op, Some(Op::ConvertSToF | Op::ConvertUToF | Op::QuantizeToF16)),
+    }
+}
