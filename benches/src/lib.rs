@@ -137,6 +137,20 @@ impl<'a> Row<'a> {
         self
     }
 
+    /// Prints the row with figures that are counted and not timed, such as sizes.
+    pub fn counts<'n>(
+        mut self,
+        peer: (&'n str, f64),
+        ours: impl IntoIterator<Item = (&'n str, f64)>,
+    ) {
+        let mut figures = Vec::new();
+        for (name, figure) in [peer].into_iter().chain(ours) {
+            self = self.with(name, figures.is_empty(), || ());
+            figures.push(figure);
+        }
+        self.table.print(&self.name, &self.entries, &figures);
+    }
+
     /// Measures the row and prints it.
     ///
     /// The entries take turns and each keeps its best time, so that a busy spell on the machine

@@ -5,9 +5,10 @@
 //! cargo bench --bench shaders -- kernel/BLOCK/  rows whose names contain this
 //! ```
 //!
-//! The rows are `kernel/`, `shader/`, `compile/` and `pass/`.
+//! The rows are `kernel/`, `shader/`, `flush/`, `compile/` and `pass/`.
 
 mod compiling;
+mod flush;
 mod kernels;
 mod whole;
 
@@ -49,6 +50,7 @@ fn main() {
     println!("{}", device().info());
     kernels::run();
     whole::run();
+    flush::run();
     compiling::first_dispatch();
     compiling::pass();
 }

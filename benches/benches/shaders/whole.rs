@@ -36,7 +36,21 @@ impl Workload {
         compile_with(if self.groups.is_some() { "comp" } else { "frag" }, self.source, &[])
     }
 
-    fn prepare(&self, module: &[u32]) -> Prepared {
+    /// Makes the pipeline and runs as little of it as makes the driver compile it.
+    pub fn start(&self, module: &[u32]) {
+        let data = vec![0; self.floats];
+        match self.groups {
+            Some(_) => {
+                device().prepare(module, &[&data, &data]).and_then(|mut job| job.dispatch(1))
+            }
+            None => device()
+                .prepare_fragment(module, &[&data], [2; 2])
+                .and_then(|mut canvas| canvas.draw()),
+        }
+        .expect("a pipeline");
+    }
+
+    pub fn prepare(&self, module: &[u32]) -> Prepared {
         let mut rng = Rng::new(1);
         let mut inputs: Vec<_> = (0..self.signal)
             .map(|_| (rng.bits(32) as i32 as f32 / -(i32::MIN as f32)).to_bits())
@@ -73,13 +87,14 @@ pub const WORKLOADS: [Workload; 12] = [
     Workload::new("skin", include_str!("glsl/skin.comp"), Some(16384 / 64), 5 * 16 + 16384 * 12),
 ];
 
-enum Prepared {
+/// A pipeline with its data.
+pub enum Prepared {
     Compute(Job<'static>, u32),
     Fragment(Canvas<'static>),
 }
 
 impl Prepared {
-    fn run(&mut self) {
+    pub fn run(&mut self) {
         match self {
             Self::Compute(job, groups) => job.dispatch(*groups),
             Self::Fragment(canvas) => canvas.draw(),
@@ -97,12 +112,16 @@ impl Prepared {
     }
 }
 
+/// Turns glslang's output into the module that is timed.
+type Form = fn(&[u32]) -> Vec<u32>;
+
+/// Straight from glslang, and after `spirv-opt -O`.
+pub const FORMS: [(&str, Form); 2] = [("raw", <[u32]>::to_vec), ("optimized", optimize)];
+
 pub fn run() {
     let mut table = Table::new("Whole shaders, for each dispatch", Ratio::Multiple);
     for workload in &WORKLOADS {
-        for (form, prepare) in
-            [("raw", <[u32]>::to_vec as fn(&[u32]) -> _), ("optimized", optimize)]
-        {
+        for (form, prepare) in FORMS {
             let Some(mut row) = table.row(&format!("shader/{}/{form}", workload.name), 1) else {
                 continue;
             };
