@@ -147,7 +147,8 @@ typedef struct SubnormalOptions {
   uint32_t accuracy;
   // A `SUBNORMAL_INLINE_` value, or 0 to inline until the module has grown by a fixed budget.
   uint32_t inlining;
-  // How PackHalf2x16 rounds: `SUBNORMAL_ROUND_NEAREST` (also 0) or `SUBNORMAL_ROUND_ZERO`.
+  // How PackHalf2x16 rounds: `SUBNORMAL_ROUND_NEAREST`, `SUBNORMAL_ROUND_ZERO`, or 0 for to
+  // nearest with `SUBNORMAL_ACCURACY_EXACT` and the device's own way otherwise.
   uint32_t pack_half;
 } SubnormalOptions;
 
@@ -218,7 +219,7 @@ typedef struct SubnormalEnv {
 // The DenormPreserve execution mode works.
 #define SUBNORMAL_TARGET_DENORM_PRESERVE (1 << 0)
 
-// The DenormFlushToZero execution mode works.
+// The DenormFlushToZero execution mode works, and gives the bits of x86's FTZ and DAZ.
 #define SUBNORMAL_TARGET_DENORM_FLUSH (1 << 1)
 
 // The RoundingModeRTE execution mode works.
@@ -248,6 +249,19 @@ typedef struct SubnormalEnv {
 // FindUMsb is missing or slow.
 #define SUBNORMAL_TARGET_AVOID_FIND_MSB (1 << 10)
 
+// DenormFlushToZero does what Vulkan demands, if not with x86's bits. That is enough for
+// `SUBNORMAL_ACCURACY_VULKAN`.
+#define SUBNORMAL_TARGET_DENORM_FLUSH_LEGAL (1 << 11)
+
+// With no denorm mode declared, sums, differences, products, quotients and Fma have no subnormal
+// result, for vectors and matrices too. For `SUBNORMAL_ACCURACY_VULKAN` they then need no code to
+// flush them.
+#define SUBNORMAL_TARGET_FLUSHES_ARITHMETIC (1 << 12)
+
+// The same goes for every other instruction that Vulkan says must obey DenormFlushToZero, among
+// them OpFNegate, FAbs, FMin and FMax.
+#define SUBNORMAL_TARGET_FLUSHES_OTHERS (1 << 13)
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -260,8 +274,8 @@ const char *subnormal_version(void);
 
 // Sets `*target` from what a Vulkan driver reports. The structure's `sType` must be set.
 //
-// No property tells of a fused Fma or of the cost of branches. Add those two bits where you know
-// them to be true: they make the code faster.
+// No property tells of a fused Fma, of the cost of branches, or of what flushes by itself. Add
+// those bits where you know them to be true: they make the code faster.
 //
 // # Safety
 // Each pointer is null or valid.

@@ -1,8 +1,10 @@
 //! The pass's options and target in their C form.
 
 use ash::vk::{self, TaggedStructure};
+use spirv::{GlslStd450Op, Op};
 use subnormal_lowering::{
-    Accuracy, Denorm, FloatControls, Independence, Inline, Options, Round, Strategy, Target,
+    Accuracy, Denorm, FloatControls, Flushes, Independence, Inline, MustFlush, Options, Round,
+    Strategy, Target,
 };
 
 use crate::status::{
@@ -14,7 +16,7 @@ use crate::status::{
 pub type SubnormalTarget = u32;
 /// The DenormPreserve execution mode works.
 pub const SUBNORMAL_TARGET_DENORM_PRESERVE: SubnormalTarget = 1 << 0;
-/// The DenormFlushToZero execution mode works.
+/// The DenormFlushToZero execution mode works, and gives the bits of x86's FTZ and DAZ.
 pub const SUBNORMAL_TARGET_DENORM_FLUSH: SubnormalTarget = 1 << 1;
 /// The RoundingModeRTE execution mode works.
 pub const SUBNORMAL_TARGET_ROUND_NEAREST: SubnormalTarget = 1 << 2;
@@ -34,6 +36,16 @@ pub const SUBNORMAL_TARGET_SKIPS_UNTAKEN_BRANCHES: SubnormalTarget = 1 << 8;
 pub const SUBNORMAL_TARGET_WIDE_MULTIPLY: SubnormalTarget = 1 << 9;
 /// FindUMsb is missing or slow.
 pub const SUBNORMAL_TARGET_AVOID_FIND_MSB: SubnormalTarget = 1 << 10;
+/// DenormFlushToZero does what Vulkan demands, if not with x86's bits. That is enough for
+/// `SUBNORMAL_ACCURACY_VULKAN`.
+pub const SUBNORMAL_TARGET_DENORM_FLUSH_LEGAL: SubnormalTarget = 1 << 11;
+/// With no denorm mode declared, sums, differences, products, quotients and Fma have no subnormal
+/// result, for vectors and matrices too. For `SUBNORMAL_ACCURACY_VULKAN` they then need no code to
+/// flush them.
+pub const SUBNORMAL_TARGET_FLUSHES_ARITHMETIC: SubnormalTarget = 1 << 12;
+/// The same goes for every other instruction that Vulkan says must obey DenormFlushToZero, among
+/// them OpFNegate, FAbs, FMin and FMax.
+pub const SUBNORMAL_TARGET_FLUSHES_OTHERS: SubnormalTarget = 1 << 13;
 
 /// Leave alone each entry point that has no mode which the target lacks.
 pub const SUBNORMAL_DECLARED_ONLY: u32 = 1 << 0;
@@ -95,15 +107,17 @@ pub struct SubnormalOptions {
     pub accuracy: u32,
     /// A `SUBNORMAL_INLINE_` value, or 0 to inline until the module has grown by a fixed budget.
     pub inlining: u32,
-    /// How PackHalf2x16 rounds: `SUBNORMAL_ROUND_NEAREST` (also 0) or `SUBNORMAL_ROUND_ZERO`.
+    /// How PackHalf2x16 rounds: `SUBNORMAL_ROUND_NEAREST`, `SUBNORMAL_ROUND_ZERO`, or 0 for to
+    /// nearest with `SUBNORMAL_ACCURACY_EXACT` and the device's own way otherwise.
     pub pack_half: u32,
 }
 
-/// Each field of a target beside its bit.
+/// Each flag of a target beside its bit.
 fn fields(target: &mut Target) -> impl Iterator<Item = (SubnormalTarget, &mut bool)> {
     [
         (SUBNORMAL_TARGET_DENORM_PRESERVE, &mut target.denorm_preserve),
         (SUBNORMAL_TARGET_DENORM_FLUSH, &mut target.denorm_flush),
+        (SUBNORMAL_TARGET_DENORM_FLUSH_LEGAL, &mut target.denorm_flush_legal),
         (SUBNORMAL_TARGET_ROUND_NEAREST, &mut target.round_nearest),
         (SUBNORMAL_TARGET_ROUND_ZERO, &mut target.round_zero),
         (SUBNORMAL_TARGET_SIGNED_ZERO_INF_NAN, &mut target.signed_zero_inf_nan),
@@ -117,14 +131,30 @@ fn fields(target: &mut Target) -> impl Iterator<Item = (SubnormalTarget, &mut bo
     .into_iter()
 }
 
-fn to_bits(mut target: Target) -> SubnormalTarget {
+/// The bit that says that an instruction flushes by itself.
+fn flush_bit(instruction: MustFlush) -> SubnormalTarget {
+    use Op::*;
+    match instruction {
+        MustFlush::Core(FAdd | FSub | FMul | FDiv | FmaKHR | Dot | OuterProduct)
+        | MustFlush::Core(VectorTimesScalar | MatrixTimesScalar)
+        | MustFlush::Core(VectorTimesMatrix | MatrixTimesVector | MatrixTimesMatrix)
+        | MustFlush::Glsl(GlslStd450Op::Fma) => SUBNORMAL_TARGET_FLUSHES_ARITHMETIC,
+        _ => SUBNORMAL_TARGET_FLUSHES_OTHERS,
+    }
+}
+
+/// The bits of the flags that are set.
+fn flag_bits(mut target: Target) -> SubnormalTarget {
     fields(&mut target).filter(|(_, field)| **field).map(|(bit, _)| bit).sum()
 }
 
 fn from_bits(bits: SubnormalTarget) -> Checked<Option<Target>> {
-    let mut target = Target::default();
+    let flushes = Flushes::ALL.iter().filter(|&listed| bits & flush_bit(listed) != 0).collect();
+    let mut target = Target { flushes, ..Target::default() };
     fields(&mut target).for_each(|(bit, field)| *field = bits & bit != 0);
-    Ok((only(bits, to_bits(target))? != 0).then_some(target))
+    let known =
+        flag_bits(target) | SUBNORMAL_TARGET_FLUSHES_ARITHMETIC | SUBNORMAL_TARGET_FLUSHES_OTHERS;
+    Ok((only(bits, known)? != 0).then_some(target))
 }
 
 /// Checks and converts the caller's options.
@@ -152,8 +182,8 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
 
 /// Sets `*target` from what a Vulkan driver reports. The structure's `sType` must be set.
 ///
-/// No property tells of a fused Fma or of the cost of branches. Add those two bits where you know
-/// them to be true: they make the code faster.
+/// No property tells of a fused Fma, of the cost of branches, or of what flushes by itself. Add
+/// those bits where you know them to be true: they make the code faster.
 ///
 /// # Safety
 /// Each pointer is null or valid.
@@ -182,7 +212,7 @@ pub unsafe extern "C" fn subnormal_target_from_vulkan(
             rounding_independence,
         });
         // SAFETY: the caller's promise.
-        unsafe { target.write(to_bits(reported)) };
+        unsafe { target.write(flag_bits(reported)) };
         Ok(())
     })
 }
@@ -224,5 +254,15 @@ mod tests {
         let all = fields(&mut Target::default()).map(|(bit, _)| bit).sum();
         let json = serde_json::to_string(&from_bits(all).unwrap()).unwrap();
         assert!(json.contains("true") && !json.contains("false"), "{json}");
+    }
+
+    #[test]
+    fn two_bits_divide_the_instructions_that_must_flush() {
+        let flushes = |bits| from_bits(bits).unwrap().unwrap().flushes;
+        let bits = [SUBNORMAL_TARGET_FLUSHES_ARITHMETIC, SUBNORMAL_TARGET_FLUSHES_OTHERS];
+        let has = |op| bits.map(|bit| flushes(bit).contains(MustFlush::Core(op)));
+        assert_eq!([has(Op::FMul), has(Op::FNegate)], [[true, false], [false, true]]);
+        assert_eq!(flushes(bits[0] | bits[1]), Flushes::ALL);
+        assert_eq!(flushes(SUBNORMAL_TARGET_DENORM_FLUSH), Flushes::NONE);
     }
 }

@@ -1,9 +1,40 @@
 //! An entry point's float modes: which it must obey, and which the output may declare.
+//!
+//! # Tied widths
+//!
+//! A device whose independence is `NONE` has one denorm mode, or one rounding mode, for floats of
+//! all widths, and an entry point "must use the same mode for all floating-point types"
+//! (VUID-RuntimeSpirv-denormBehaviorIndependence-06290 and roundingModeIndependence-06292). The
+//! pass changes only 32-bit modes, so it never affects the rules of `32_BIT_ONLY`. Under `NONE`:
+//!
+//! - A 32-bit mode whose rival is declared for another width is lowered and removed.
+//! - A 32-bit mode is added only if every other width in the module has it.
+//! - A 32-bit mode that is removed gives way to the mode of the other widths. Lowered code is right
+//!   under any mode, so RTE 32 beside RTZ 16 becomes integer code that rounds to nearest, under
+//!   RTZ 32 and RTZ 16. If the device has that mode for other widths only, 32 bits get none.
 
+use spirv::Capability;
 use spirv::ExecutionMode::{self, *};
 
 use crate::module::{FLOAT_MODES, FloatMode, Preamble};
-use crate::{Accuracy, Denorm, Options, Round, Target};
+use crate::{Accuracy, Denorm, Flushes, Options, Round, Target};
+
+/// The pairs of modes that exclude each other.
+const RIVALS: [[ExecutionMode; 2]; 2] =
+    [[DenormPreserve, DenormFlushToZero], [RoundingModeRTE, RoundingModeRTZ]];
+
+/// The widths other than 32, each with the capabilities that allow floats of that width.
+const OTHER_WIDTHS: [(u32, &[Capability]); 2] = {
+    use Capability::*;
+    let half = &[
+        Float16,
+        StorageBuffer16BitAccess,
+        UniformAndStorageBuffer16BitAccess,
+        StoragePushConstant16,
+        StorageInputOutput16,
+    ];
+    [(16, half), (64, &[Float64])]
+};
 
 /// The float modes that an entry point has in the output.
 pub(crate) struct Declarations {
@@ -11,6 +42,8 @@ pub(crate) struct Declarations {
     kept: Vec<ExecutionMode>,
     /// The further 32-bit modes that its code relies on.
     pub added: Vec<ExecutionMode>,
+    /// Whether the module is invalid without `added`, even if none of its code changes.
+    pub must_add: bool,
 }
 
 impl Declarations {
@@ -30,6 +63,15 @@ impl Target {
             RoundingModeRTE => self.round_nearest,
             RoundingModeRTZ => self.round_zero,
             _ => self.signed_zero_inf_nan,
+        }
+    }
+
+    /// Whether the device has this mode and its rival for all widths at once.
+    fn ties(&self, mode: ExecutionMode) -> bool {
+        match mode {
+            DenormPreserve | DenormFlushToZero => !self.independent_denorm,
+            RoundingModeRTE | RoundingModeRTZ => !self.independent_rounding,
+            _ => false,
         }
     }
 }
@@ -75,33 +117,71 @@ impl Request<'_> {
         ]
     }
 
-    /// Whether the output may declare a mode for 32 bits.
-    pub fn can_declare(&self, mode: ExecutionMode) -> bool {
-        self.options.target.is_some_and(|target| {
-            let independent = match mode {
-                DenormPreserve | DenormFlushToZero => target.independent_denorm,
-                RoundingModeRTE | RoundingModeRTZ => target.independent_rounding,
-                _ => true,
-            };
-            target.supports(mode, self.options.accuracy)
-                && (independent || self.declares(mode) || !self.preamble.has_other_widths())
+    /// Whether a width that the target ties to 32 bits declares this mode.
+    fn is_tied_to(&self, mode: ExecutionMode) -> bool {
+        self.options.target.is_some_and(|target| target.ties(mode))
+            && OTHER_WIDTHS
+                .iter()
+                .any(|&(width, _)| self.preamble.declares(self.function, mode, width))
+    }
+
+    fn is_tied_to_rival_of(&self, mode: ExecutionMode) -> bool {
+        let pair = RIVALS.into_iter().find(|pair| pair.contains(&mode));
+        pair.into_iter().flatten().any(|rival| rival != mode && self.is_tied_to(rival))
+    }
+
+    /// Whether every other width that the module may use declares this mode.
+    fn others_declare(&self, mode: ExecutionMode) -> bool {
+        OTHER_WIDTHS.iter().all(|&(width, capabilities)| {
+            self.preamble.declares(self.function, mode, width)
+                || !capabilities.iter().any(|&capability| self.preamble.has(capability))
         })
     }
 
+    /// Whether the output may declare a mode for 32 bits, and rely on it.
+    pub fn can_declare(&self, mode: ExecutionMode) -> bool {
+        self.options.target.is_some_and(|target| {
+            target.supports(mode, self.options.accuracy)
+                && !self.is_tied_to_rival_of(mode)
+                && (!target.ties(mode) || self.declares(mode) || self.others_declare(mode))
+        })
+    }
+
+    /// The instructions that flush with no 32-bit denorm mode declared. None do beside a tied width
+    /// that preserves.
+    pub fn flushes(&self) -> Flushes {
+        let target = self.options.target.filter(|_| !self.is_tied_to(DenormPreserve));
+        target.map_or(Flushes::NONE, |target| target.flushes)
+    }
+
+    /// Whether the entry point's code has to go through the pass.
     pub fn needs_lowering(&self) -> bool {
         let [denorm, rounding] = self.wanted();
         let is_native = |mode| self.declares(mode) && self.can_declare(mode);
-        let asks_rounding = rounding == RoundingModeRTZ || self.declares(RoundingModeRTZ);
+        let lacks_rounding = if rounding == RoundingModeRTZ || self.declares(RoundingModeRTZ) {
+            !is_native(rounding)
+        } else if self.options.round.is_some() {
+            !self.can_declare(rounding)
+        } else {
+            // Nothing stands in for a declared RTE, unless the module is invalid with it.
+            self.declares(rounding) && self.is_tied_to_rival_of(rounding)
+        };
         !self.options.declared_only
             || self.contradiction().is_some()
+            // Declaring this mode is not enough: `RelaxedPrecision` code is exempt from it.
+            || self.options.denorm == Some(Denorm::Preserve)
             || (self.denorm().is_some() && !is_native(denorm))
-            || (asks_rounding && !is_native(rounding))
+            || lacks_rounding
+    }
+
+    /// Whether the entry point may change at all, in its code or only in its modes.
+    pub fn may_change(&self) -> bool {
+        self.needs_lowering() || !self.unchanged().added.is_empty()
     }
 
     /// Two modes that exclude each other and are both declared, and their width.
     pub fn contradiction(&self) -> Option<([ExecutionMode; 2], u32)> {
-        let rivals = [[DenormPreserve, DenormFlushToZero], [RoundingModeRTE, RoundingModeRTZ]];
-        let mut pairs = rivals.into_iter().flat_map(|pair| [16, 32, 64].map(|width| (pair, width)));
+        let mut pairs = RIVALS.into_iter().flat_map(|pair| [16, 32, 64].map(|width| (pair, width)));
         pairs.find(|&(pair, width)| {
             pair.into_iter().all(|mode| self.preamble.declares(self.function, mode, width))
         })
@@ -111,9 +191,22 @@ impl Request<'_> {
         FLOAT_MODES.iter().map(|&(mode, _)| mode).filter(|&mode| self.declares(mode))
     }
 
-    /// The modes of an entry point that is left alone.
+    /// The modes of an entry point whose code is left alone. Rounding to nearest, if that is forced
+    /// on it, takes only a declaration.
     pub fn unchanged(&self) -> Declarations {
-        Declarations { kept: self.declared().collect(), added: Vec::new() }
+        let gains = self.options.round == Some(Round::Nearest) && !self.declares(RoundingModeRTE);
+        let added = Vec::from_iter(gains.then_some(RoundingModeRTE));
+        Declarations { kept: self.declared().collect(), added, must_add: false }
+    }
+
+    /// The mode that takes the place of a removed one of this pair, to match the other widths.
+    fn stand_in(&self, pair: [ExecutionMode; 2]) -> Option<ExecutionMode> {
+        // No code relies on it, so a flush with any bits will do.
+        let exists = |mode| {
+            self.options.target.is_some_and(|target| target.supports(mode, Accuracy::Vulkan))
+        };
+        let had_one = pair.into_iter().any(|mode| self.declares(mode));
+        pair.into_iter().find(|&mode| had_one && self.is_tied_to(mode) && exists(mode))
     }
 
     /// The modes of an entry point that is lowered to code which relies on these.
@@ -130,6 +223,19 @@ impl Request<'_> {
                 && !self.declares(mode)
                 && !(has_defaults && mode == SignedZeroInfNanPreserve)
         });
-        Declarations { kept: self.declared().filter(stays).collect(), added: relied_on }
+        let mut output = Declarations {
+            kept: self.declared().filter(stays).collect(),
+            added: relied_on,
+            must_add: false,
+        };
+        for mode in RIVALS.into_iter().filter_map(|pair| self.stand_in(pair)) {
+            if self.declares(mode) {
+                output.kept.push(mode);
+            } else {
+                output.added.push(mode);
+                output.must_add = true;
+            }
+        }
+        output
     }
 }

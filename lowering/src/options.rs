@@ -11,9 +11,9 @@ pub struct Options {
     pub denorm: Option<Denorm>,
     /// Overrides the rounding mode that each entry point declares for 32 bits.
     pub round: Option<Round>,
-    /// Leaves an entry point alone unless it has a denorm mode or rounds toward zero, by
-    /// declaration or by override, and the target lacks that mode. Otherwise an entry point with
-    /// no denorm mode gets [`Denorm::Preserve`].
+    /// Leaves an entry point alone unless an override applies to it, or it declares a denorm mode
+    /// or rounding toward zero that the target cannot give it. An entry point that is lowered and
+    /// has no denorm mode gets [`Denorm::Preserve`].
     pub declared_only: bool,
     /// What the device is known to do. Without one, nothing is assumed.
     pub target: Option<Target>,

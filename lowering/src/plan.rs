@@ -155,7 +155,7 @@ impl Request<'_> {
             },
             fast_path,
             branching: if fast_path.is_some() { branching } else { Branching::Alone },
-            masks: self.only_flushes().then_some(target.flushes),
+            masks: self.only_flushes().then_some(self.flushes()),
             accuracy,
             keeps_relaxed: !self.options.overrules_relaxed() && !flush,
             owes_denorm: (self.denorm().is_some() || !declared_only) && is_owed(denorm),

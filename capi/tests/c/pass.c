@@ -52,6 +52,47 @@ static void the_target_decides_what_is_lowered(void) {
     FAILS(VALUE, subnormal_target_from_vulkan(&reported, &options.target));
 }
 
+enum { OP_EXECUTION_MODE = 4 << 16 | 16, DENORM_PRESERVE = 4459, RTE = 4462, RTZ = 4463 };
+
+/* Where a module declares a mode for a width, or 0. */
+static size_t find_mode(const uint32_t *module, size_t length, uint32_t mode, uint32_t width) {
+    for (size_t at = 5; at < length; at += module[at] >> 16)
+        if (module[at] == OP_EXECUTION_MODE && module[at + 2] == mode && module[at + 3] == width) return at;
+    return 0;
+}
+
+/* Intel's hardware has both rounding modes, but only one at a time for all widths. */
+static void tied_widths_get_one_rounding_mode(void) {
+    VkPhysicalDeviceFloatControlsProperties intel = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES,
+        .denormBehaviorIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL,
+        .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
+        .shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE,
+        .shaderDenormPreserveFloat32 = VK_TRUE,
+        .shaderRoundingModeRTEFloat32 = VK_TRUE,
+        .shaderRoundingModeRTZFloat32 = VK_TRUE,
+    };
+    SubnormalOptions options = SUBNORMAL_OPTIONS_INIT;
+    options.flags = SUBNORMAL_DECLARED_ONLY;
+    OK(subnormal_target_from_vulkan(&intel, &options.target));
+
+    static uint32_t mixed[4096 + 8];
+    size_t at = find_mode(words, count, DENORM_PRESERVE, 32);
+    const uint32_t entry = words[at + 1], modes[] = {OP_EXECUTION_MODE, entry, RTE, 32, OP_EXECUTION_MODE, entry, RTZ, 16};
+    memcpy(mixed, words, 4 * at);
+    memcpy(mixed + at, modes, sizeof modes);
+    memcpy(mixed + at + 8, words + at, 4 * (count - at));
+
+    bool needed;
+    SubnormalResult *result;
+    OK(subnormal_needs_lowering(mixed, count + 8, &options, &needed));
+    OK(subnormal_lower(mixed, count + 8, &options, &result));
+    assert(needed && result->exact == 1 && strstr(result->report_json, "\"round\":\"nearest\""));
+    assert(!find_mode(result->words, result->word_count, RTE, 32));
+    assert(find_mode(result->words, result->word_count, RTZ, 32) && find_mode(result->words, result->word_count, RTZ, 16));
+    subnormal_result_free(result);
+}
+
 static void options_can_grow(void) {
     struct { SubnormalOptions known; uint32_t later; } newer = {SUBNORMAL_OPTIONS_INIT, 0};
     newer.known.size = sizeof newer;
@@ -90,6 +131,7 @@ static void bad_arguments_give_codes(void) {
 int main(void) {
     count = fread(words, 4, sizeof words / 4, stdin);
     the_target_decides_what_is_lowered();
+    tied_widths_get_one_rounding_mode();
     options_can_grow();
     bad_arguments_give_codes();
     puts(subnormal_version());

@@ -115,19 +115,4 @@ impl<'m> Preamble<'m> {
     pub fn is_kernel(&self) -> bool {
         self.has(Capability::Kernel)
     }
-
-    /// Whether it may have floats of a width other than 32.
-    pub fn has_other_widths(&self) -> bool {
-        use Capability::*;
-        [
-            Float16,
-            Float64,
-            StorageBuffer16BitAccess,
-            UniformAndStorageBuffer16BitAccess,
-            StoragePushConstant16,
-            StorageInputOutput16,
-        ]
-        .into_iter()
-        .any(|capability| self.has(capability))
-    }
 }

@@ -26,7 +26,9 @@ impl Rewriter<'_, '_> {
         let mut added: Vec<FloatMode> = decisions
             .iter()
             .filter(|decision| {
-                self.has_replaced || (decision.leaves_arithmetic() && !self.ledger.is_empty())
+                self.has_replaced
+                    || decision.declarations.must_add
+                    || (decision.leaves_arithmetic() && !self.ledger.is_empty())
             })
             .flat_map(|decision| {
                 decision.declarations.added.iter().map(|&mode| FloatMode {
