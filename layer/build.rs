@@ -1,9 +1,18 @@
-//! Keeps the layer loaded once it is. The loader unloads it with each instance, which would lose
-//! the tables that the pass builds once for a process.
+//! Link options for the systems that use ELF.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
-    if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|system| system == "linux") {
-        println!("cargo::rustc-link-arg-cdylib=-Wl,-z,nodelete");
+    let link = |option: &str| println!("cargo::rustc-link-arg-cdylib=-Wl,{option}");
+    let system = std::env::var("CARGO_CFG_TARGET_OS").unwrap_or_default();
+    if system == "linux" || system == "android" {
+        // The loader unloads a layer with each instance, which would lose the tables that the pass
+        // builds once for a process.
+        link("-z,nodelete");
+        // The exports have the names of the loader's own, which must not take their place in here.
+        link("-Bsymbolic");
+    }
+    if system == "android" {
+        // Devices with 16 KB pages load no library that is aligned to less.
+        link("-z,max-page-size=16384");
     }
 }

@@ -97,13 +97,16 @@ fn the_program_is_the_process_that_was_started() {
 #[test]
 fn options_reach_the_layer_and_other_layers_stay_below() {
     let prefix = Prefix::new(Some("bin"));
-    let options = "run --target reported --denorm flush --round zero --accuracy exact \
+    let options = "run --target reported --denorm flush --round rtz --accuracy exact \
+                   --provide flush,zero --provide preserve --allow-native \
                    --strategy integer --log --dump modules -- env";
     let mut command = prefix.command(&options.split(' ').collect::<Vec<_>>());
     command.env("VK_INSTANCE_LAYERS", format!("VK_LAYER_other:{NAME}"));
     let ran = command.env("VK_LAYER_PATH", "/theirs").output().unwrap();
     let lines: Vec<_> = text(&ran.stdout).lines().collect();
     for expected in [
+        "SUBNORMAL_PROVIDE=flush,zero,preserve",
+        "SUBNORMAL_ALLOW_NATIVE=1",
         "SUBNORMAL_DENORM=flush",
         "SUBNORMAL_ROUND=zero",
         "SUBNORMAL_ACCURACY=exact",
@@ -124,7 +127,10 @@ fn a_profile_is_used_only_for_its_own_device_and_driver() {
     let profile = String::from_utf8(prefix.output(&["probe", "--json"]).stdout).unwrap();
     fs::write(prefix.path("own.json"), &profile).unwrap();
     fs::write(prefix.path("other.json"), profile.replace("Mesa ", "Mesa 0")).unwrap();
+    let both = profile.replace("Mesa ", "Mesa 0") + &profile;
+    fs::write(prefix.path("both.json"), both).unwrap();
     for (target, expected) in [
+        ("both.json", "its measured profile"),
         ("auto", "its measured profile"),
         ("own.json", "its measured profile"),
         ("other.json", "has no profile"),
@@ -136,6 +142,47 @@ fn a_profile_is_used_only_for_its_own_device_and_driver() {
     let mut inherited = prefix.command(&["run", "--log", "vulkaninfo", "--summary"]);
     let ran = inherited.env("SUBNORMAL_PROFILE", "other.json").output().unwrap();
     assert!(text(&ran.stderr).contains("has no profile"), "{ran:?}");
+}
+
+#[test]
+fn only_the_provided_modes_are_reported() {
+    let prefix = Prefix::new(Some("bin"));
+    let run =
+        |modes| prefix.output(&["run", "--target=reported", "--provide", modes, "vulkaninfo"]);
+    for (modes, expected) in [("flush", [0, 2, 0]), ("preserve,zero", [2, 0, 2]), ("none", [0; 3])]
+    {
+        let ran = run(modes);
+        assert!(ran.status.success(), "{}", text(&ran.stderr));
+        let count = |name: &str| {
+            let lines = text(&ran.stdout).lines();
+            lines.filter(|line| line.contains(name) && line.ends_with("= true")).count()
+        };
+        let names = ["DenormPreserveFloat32", "DenormFlushToZeroFloat32", "RTZFloat32"];
+        assert_eq!(names.map(count), expected, "{modes}");
+    }
+    for (wrong, cause) in [("none,flush", "none cannot go with"), ("nearest", "possible values")] {
+        let ran = run(wrong);
+        assert!(ran.status.code() == Some(2) && text(&ran.stderr).contains(cause), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_device_that_cannot_be_probed_stops_neither_the_others_nor_the_program() {
+    let prefix = Prefix::new(Some("bin"));
+    let lavapipe = Driver::SystemLavapipe.manifest().unwrap();
+    // With this variable RADV has a device that compiles shaders and cannot run them.
+    let radv = lavapipe.to_str().unwrap().replace("lvp_icd", "radeon_icd");
+    let run = |drivers: &str| {
+        let mut command = prefix.command(&["run", "printenv", "SUBNORMAL_PROFILE_JSON"]);
+        command.env("RADV_FORCE_FAMILY", "navi21").env("VK_ICD_FILENAMES", drivers);
+        let ran = command.output().unwrap();
+        assert!(ran.status.success() && text(&ran.stderr).lines().count() == 1, "{ran:?}");
+        ran
+    };
+    let ran = run(&format!("{radv}:{}", lavapipe.display()));
+    assert!(text(&ran.stderr).contains("probing device 0 failed"), "{ran:?}");
+    assert!(text(&ran.stdout).contains("llvmpipe"), "{ran:?}");
+    assert!(text(&run("/no/driver.json").stderr).contains("nothing was probed"));
 }
 
 #[test]

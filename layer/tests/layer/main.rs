@@ -1,8 +1,16 @@
 //! The layer under the real loader on real drivers, and above a mock driver for what those lack.
 
+mod exports;
+mod gpus;
 mod mock;
 mod on_drivers;
-mod on_mock;
+mod reported;
+mod routes;
+mod stack;
+mod stored;
+mod validity;
+
+use std::path::PathBuf;
 
 use subnormal_conformance::testing::compile_with;
 
@@ -15,6 +23,17 @@ enum Asks {
     RoundToZero,
     /// `DenormPreserve` for an f32 atomic, which cannot be lowered.
     TooMuch,
+    /// No mode, for an f32 atomic.
+    Atomic,
+    /// No mode, for `RelaxedPrecision` arithmetic.
+    Relaxed,
+    /// No mode, and floats are only moved.
+    NoArithmetic,
+}
+
+/// The layer's shared library, as it was built for these tests.
+fn library() -> PathBuf {
+    std::env::current_exe().unwrap().with_file_name(subnormal_layer::library_file())
 }
 
 /// A shader that replaces each pair of floats with their sum and product.
@@ -25,6 +44,9 @@ fn shader(asks: Asks) -> Vec<u32> {
         Asks::Flush => &["-DMODE=4460", "-DCAPABILITY=4465"],
         Asks::RoundToZero => &["-DMODE=4463", "-DCAPABILITY=4468"],
         Asks::TooMuch => &["-DMODE=4459", "-DCAPABILITY=4464", "-DATOMIC"],
+        Asks::Atomic => &["-DATOMIC"],
+        Asks::Relaxed => &["-DRELAXED"],
+        Asks::NoArithmetic => &["-DSWAP"],
     };
     let arguments = [defines, &["--target-env", "vulkan1.0"]].concat();
     compile_with("comp", include_str!("pairs.comp"), &arguments)

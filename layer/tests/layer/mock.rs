@@ -1,13 +1,12 @@
-//! A driver that only records what it is given, and a stand-in for the loader above the layer.
+//! A driver that only records what it is given.
 //!
 //! Each thread has a driver of its own. Its functions trust their arguments, as a real one's do.
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char, c_void};
-use std::ptr::{null, null_mut};
+use std::ptr::null;
 
-use ash::prelude::VkResult;
 use ash::vk::{self, Handle, TaggedStructure};
 
 /// Every UUID that the driver reports, and every module identifier.
@@ -16,10 +15,36 @@ pub const UUID: [u8; 16] = [7; 16];
 /// Every shader's binary.
 pub const BINARY: &[u8] = b"machine code";
 
+/// The extensions of a driver that has float controls.
+pub const EXTENSIONS: [&CStr; 4] = [
+    c"VK_EXT_shader_atomic_float",
+    c"VK_KHR_cooperative_matrix",
+    c"VK_KHR_pipeline_binary",
+    c"VK_KHR_shader_float_controls",
+];
+
+pub type Controls = vk::PhysicalDeviceFloatControlsProperties<'static>;
+
+/// `VkPipelineCreateInfoKHR`. This and the next three are newer than ash.
+#[repr(C)]
+pub struct AnyPipeline(pub i32, pub Unused);
+
+/// `VkPipelineBinaryKeyKHR`.
+#[repr(C)]
+pub struct Key(pub i32, pub Unused, pub u32, pub [u8; 32]);
+
+/// `VkPipelineBinaryCreateInfoKHR`.
+#[repr(C)]
+pub struct BinaryRequest<'a>(pub i32, pub Unused, pub Unused, pub u64, pub &'a AnyPipeline);
+
+/// `VkPipelineBinaryHandlesInfoKHR` or `VkPipelineBinaryInfoKHR`.
+#[repr(C)]
+pub struct Binaries<'a>(pub i32, pub Unused, pub u32, pub &'a mut u64);
+
 /// What the driver reports, and what it has seen.
 #[derive(Default)]
 pub struct Mock {
-    pub controls: vk::PhysicalDeviceFloatControlsProperties<'static>,
+    pub controls: Controls,
     pub extensions: Vec<&'static CStr>,
     /// The extensions that the instance and the device were created with.
     pub enabled: Vec<String>,
@@ -27,6 +52,15 @@ pub struct Mock {
     pub received: Vec<Vec<u8>>,
     /// Each `requiredSubgroupSize` that was chained to a stage.
     pub subgroup_sizes: Vec<u32>,
+    /// The flags and the base's index of each compute pipeline.
+    pub pipelines: Vec<(vk::PipelineCreateFlags, i32)>,
+    pub object_flags: Vec<vk::ShaderCreateFlagsEXT>,
+}
+
+impl Mock {
+    pub fn with(controls: Controls) -> Self {
+        Self { controls, extensions: EXTENSIONS.to_vec(), ..Self::default() }
+    }
 }
 
 thread_local! {
@@ -67,7 +101,7 @@ unsafe fn enable(names: *const *const c_char, count: u32) {
     MOCK.with_borrow_mut(|mock| mock.enabled.extend(names));
 }
 
-type Unused = *const c_void;
+pub type Unused = *const c_void;
 
 unsafe extern "system" fn create_instance(
     info: &vk::InstanceCreateInfo,
@@ -96,7 +130,7 @@ extern "system" fn destroy(_: Unused, _: Unused) {}
 pub extern "system" fn other_command() {}
 
 extern "system" fn properties(_: Unused, out: &mut vk::PhysicalDeviceProperties) {
-    (out.api_version, out.pipeline_cache_uuid) = (vk::API_VERSION_1_1, UUID);
+    (out.api_version, out.pipeline_cache_uuid) = (vk::API_VERSION_1_2, UUID);
 }
 
 unsafe extern "system" fn properties2(_: Unused, out: &mut vk::PhysicalDeviceProperties2) {
@@ -109,6 +143,11 @@ unsafe extern "system" fn properties2(_: Unused, out: &mut vk::PhysicalDevicePro
             *found =
                 vk::PhysicalDeviceFloatControlsProperties { p_next: (*found).p_next, ..controls };
         }
+    }
+    for found in each::<vk::PhysicalDeviceVulkan12Properties>(out.p_next) {
+        // The 17 members are the same in both structures, and in the same order.
+        let members = &raw const controls.denorm_behavior_independence;
+        members.copy_to(&raw mut (*found).denorm_behavior_independence, 17);
     }
     for found in each::<vk::PhysicalDeviceSubgroupProperties>(out.p_next) {
         (*found).supported_operations =
@@ -160,8 +199,12 @@ unsafe extern "system" fn create_objects(
     _: Unused,
     out: *mut u64,
 ) -> vk::Result {
-    all(infos, count).iter().for_each(|info| receive(info.p_code, info.code_size));
-    out.write_bytes(1, count as usize);
+    assert_ne!(count, 0);
+    for (index, info) in all(infos, count).iter().enumerate() {
+        receive(info.p_code, info.code_size);
+        MOCK.with_borrow_mut(|mock| mock.object_flags.push(info.flags));
+        *out.add(index) = index as u64 + 1;
+    }
     vk::Result::SUCCESS
 }
 
@@ -238,25 +281,32 @@ unsafe fn read_stages(first: *const vk::PipelineShaderStageCreateInfo, count: u3
 
 /// A create-info that holds stages.
 trait Staged {
-    unsafe fn read(&self);
+    /// Records the stages, and says whether the pipeline is made.
+    unsafe fn read(&self) -> bool;
 }
 
 impl Staged for vk::ComputePipelineCreateInfo<'_> {
-    unsafe fn read(&self) {
+    unsafe fn read(&self) -> bool {
         read_stages(&self.stage, 1);
+        let wide = each::<vk::PipelineCreateFlags2CreateInfoKHR>(self.p_next).pop();
+        let flags = wide.map_or(self.flags.as_raw(), |wide| (*wide).flags.as_raw() as u32);
+        let flags = vk::PipelineCreateFlags::from_raw(flags);
+        MOCK.with_borrow_mut(|mock| mock.pipelines.push((flags, self.base_pipeline_index)));
+        !flags.contains(vk::PipelineCreateFlags::FAIL_ON_PIPELINE_COMPILE_REQUIRED)
     }
 }
 
 macro_rules! staged {
     ($($info:ident),*) => {$(
         impl Staged for vk::$info<'_> {
-            unsafe fn read(&self) {
+            unsafe fn read(&self) -> bool {
                 read_stages(self.p_stages, self.stage_count);
                 for list in each::<vk::GraphicsPipelineShaderGroupsCreateInfoNV>(self.p_next) {
                     for group in all((*list).p_groups, (*list).group_count) {
                         read_stages(group.p_stages, group.stage_count);
                     }
                 }
+                true
             }
         }
     )*};
@@ -277,8 +327,35 @@ unsafe extern "system" fn create_pipelines<Info: Staged>(
     _: Unused,
     out: *mut u64,
 ) -> vk::Result {
-    all(infos, count).iter().for_each(|info| info.read());
-    out.write_bytes(1, count as usize);
+    assert_ne!(count, 0);
+    for (index, info) in all(infos, count).iter().enumerate() {
+        *out.add(index) = if info.read() { index as u64 + 1 } else { 0 };
+    }
+    let all_made = !all(out, count).contains(&0);
+    if all_made { vk::Result::SUCCESS } else { vk::Result::PIPELINE_COMPILE_REQUIRED }
+}
+
+unsafe extern "system" fn get_key(
+    _: Unused,
+    info: Option<&AnyPipeline>,
+    out: &mut Key,
+) -> vk::Result {
+    if let Some(info) = info {
+        (*info.1.cast::<vk::ComputePipelineCreateInfo>()).read();
+    }
+    out.2 = UUID.len() as u32;
+    out.3[..UUID.len()].copy_from_slice(&UUID);
+    vk::Result::SUCCESS
+}
+
+unsafe extern "system" fn create_binaries(
+    _: Unused,
+    request: &BinaryRequest,
+    _: Unused,
+    out: &mut Binaries,
+) -> vk::Result {
+    (*request.4.1.cast::<vk::ComputePipelineCreateInfo>()).read();
+    *out.3 = 1;
     vk::Result::SUCCESS
 }
 
@@ -296,7 +373,7 @@ unsafe extern "system" fn create_ray_tracing(
 }
 
 /// Serves as both `vkGetInstanceProcAddr` and `vkGetDeviceProcAddr`.
-unsafe extern "system" fn get_proc_addr(_: Unused, name: *const c_char) -> *const () {
+pub unsafe extern "system" fn get_proc_addr(_: Unused, name: *const c_char) -> *const () {
     match CStr::from_ptr(name).to_str().unwrap().trim_end_matches("KHR") {
         "vkCreateInstance" => create_instance as _,
         "vkCreateDevice" => create_device as _,
@@ -309,6 +386,8 @@ unsafe extern "system" fn get_proc_addr(_: Unused, name: *const c_char) -> *cons
         "vkCreateShaderModule" => create_module as _,
         "vkCreateShadersEXT" => create_objects as _,
         "vkGetShaderBinaryDataEXT" => get_binary as _,
+        "vkGetPipelineKey" => get_key as _,
+        "vkCreatePipelineBinaries" => create_binaries as _,
         "vkCreatePipelineCache" => create_cache as _,
         "vkGetPipelineCacheData" => get_cache_data as _,
         "vkGetShaderModuleIdentifierEXT" => identify_module as _,
@@ -324,75 +403,5 @@ unsafe extern "system" fn get_proc_addr(_: Unused, name: *const c_char) -> *cons
         }
         name if name.starts_with("vkCmd") || name.starts_with("vkQueue") => other_command as _,
         _ => null(),
-    }
-}
-
-/// `VkNegotiateLayerInterface`.
-#[repr(C)]
-pub struct Negotiation {
-    kind: u32,
-    next: Unused,
-    pub version: u32,
-    get_instance_proc_addr: Option<vk::PFN_vkGetInstanceProcAddr>,
-    others: [Unused; 2],
-}
-
-/// Offers the layer a version of the loader's interface.
-pub fn negotiate(version: u32) -> VkResult<Negotiation> {
-    unsafe extern "system" {
-        safe fn vkNegotiateLoaderLayerInterfaceVersion(offer: &mut Negotiation) -> vk::Result;
-    }
-    let mut offer = Negotiation {
-        kind: 1,
-        next: null(),
-        version,
-        get_instance_proc_addr: None,
-        others: [null(); 2],
-    };
-    vkNegotiateLoaderLayerInterfaceVersion(&mut offer).result_with_success(offer)
-}
-
-/// Calls `create` with a chain of the loader's link, which leads to the mock, and then `rest`.
-fn linked<T>(kind: vk::StructureType, rest: Unused, create: impl FnOnce(Unused) -> T) -> T {
-    #[repr(C)]
-    struct LayerCreateInfo(vk::StructureType, Unused, u32, *const [*const (); 3]);
-    let link = [null(), get_proc_addr as _, get_proc_addr as _];
-    let mut info = LayerCreateInfo(kind, rest, 0, &link);
-    let created = create((&raw mut info).cast());
-    assert!(info.3.is_null(), "the layer must advance the link");
-    created
-}
-
-/// An instance of the layer, above the mock.
-pub struct Stack {
-    pub instance: ash::Instance,
-    pub physical: vk::PhysicalDevice,
-}
-
-impl Stack {
-    pub fn new(mock: Mock, api_version: u32) -> Self {
-        MOCK.set(mock);
-        let get_instance_proc_addr = negotiate(2).unwrap().get_instance_proc_addr.unwrap();
-        let about = vk::ApplicationInfo::default().api_version(api_version);
-        let info = vk::InstanceCreateInfo::default().application_info(&about);
-        // SAFETY: the layer is called as the loader calls it.
-        let instance =
-            linked(vk::StructureType::LOADER_INSTANCE_CREATE_INFO, null_mut(), |p_next| unsafe {
-                let entry = ash::Entry::from_static_fn(ash::StaticFn { get_instance_proc_addr });
-                entry.create_instance(&vk::InstanceCreateInfo { p_next, ..info }, None).unwrap()
-            });
-        // A physical device has its instance's dispatch key.
-        Self { physical: vk::PhysicalDevice::from_raw(instance.handle().as_raw()), instance }
-    }
-
-    pub fn device(&self, info: vk::DeviceCreateInfo) -> VkResult<ash::Device> {
-        // SAFETY: the layer is called as the loader calls it.
-        linked(vk::StructureType::LOADER_DEVICE_CREATE_INFO, info.p_next, |p_next| unsafe {
-            self.instance.create_device(
-                self.physical,
-                &vk::DeviceCreateInfo { p_next, ..info },
-                None,
-            )
-        })
     }
 }

@@ -1,34 +1,35 @@
 //! Unchanged programs, under the system's loader, on the drivers that need no GPU.
 
+use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
-use std::{env, fs};
 
 use subnormal_conformance::testing::{Driver, not_covered, validate};
-use subnormal_layer::{MANIFEST_FILE, NAME, library_file, manifest, variables};
+use subnormal_layer::{MANIFEST_FILE, NAME, manifest, variables};
 use subnormal_lowering::words_from_bytes;
 
-use crate::{Asks, shader};
+use crate::{Asks, library, shader};
 
 const VALIDATION: &str = "VK_LAYER_KHRONOS_validation";
 
 /// Pairs with subnormal operands or results, one that rounds up, and an ordinary one.
-const PAIRS: [[u32; 2]; 6] = [
+const PAIRS: [[u32; 2]; 7] = [
     [0x0000_0001, 0x0000_0002],
     [0x0080_0001, 0x8080_0000],
     [0x007F_FFFF, 0x3F7F_FFFF],
     [0x1E3C_E508, 0x9E3C_E508],
     [0x3F80_0000, 0x33C0_0000],
     [0x3FC0_0000, 0x4000_0000],
+    [0x0000_0006, 0x3F00_0000],
 ];
 
 /// Holds the layer's manifest and what is built from C.
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("layer");
     fs::create_dir_all(&folder).unwrap();
-    let library = env::current_exe().unwrap().with_file_name(library_file());
-    fs::write(folder.join(MANIFEST_FILE), manifest(library.to_str().unwrap())).unwrap();
+    fs::write(folder.join(MANIFEST_FILE), manifest(library().to_str().unwrap())).unwrap();
     for (name, flag) in [("program", "-lvulkan"), ("screenshot", "-shared")] {
         let source = format!("{}/tests/layer/{name}.c", env!("CARGO_MANIFEST_DIR"));
         let mut cc = Command::new("cc");
@@ -131,19 +132,40 @@ fn flushed() -> Vec<u32> {
 }
 
 #[test]
-fn vulkaninfo_shows_the_three_controls_in_both_structures() {
-    for driver in installed(&[Driver::SystemLavapipe, Driver::CondaLavapipe]) {
-        let [bare, layered] =
-            [&[][..], &[NAME]].map(|layers| succeed(&mut under("vulkaninfo", driver, layers)));
-        let count = |text: &str, name: &str| {
-            text.lines().filter(|line| line.contains(name) && line.ends_with("= true")).count()
-        };
-        for control in ["DenormPreserveFloat32", "DenormFlushToZeroFloat32", "RTZFloat32"] {
-            assert_eq!([count(&bare, control), count(&layered, control)], [0, 2], "{driver:?}");
+fn vulkaninfo_gains_the_three_controls_and_loses_nothing() {
+    let controls = ["DenormPreserveFloat32", "DenormFlushToZeroFloat32", "RTZFloat32"];
+    // These may differ: the marked UUIDs, the widened independence, and the machine's free memory.
+    let changing = ["UUID", "Independence", "budget", "usage", "Device Extensions: count"];
+    for driver in installed(&[Driver::SystemLavapipe, Driver::CondaLavapipe, Driver::SwiftShader]) {
+        let [bare, layered] = [&[][..], &[NAME]].map(|layers| {
+            let text = succeed(&mut under("vulkaninfo", driver, layers));
+            let (_, device) = text.split_once("Device Properties and Extensions").expect(&text);
+            let mut lines = HashMap::new();
+            for line in device.lines() {
+                let words: Vec<_> = line.split_whitespace().collect();
+                *lines.entry(words.join(" ")).or_insert(0) += 1;
+            }
+            lines
+        });
+        assert!(bare.contains_key("VK_KHR_shader_float_controls : extension revision 4"));
+        for (line, count) in &bare {
+            let may_go = controls.iter().chain(&changing).any(|name| line.contains(name));
+            assert!(may_go || layered.get(line) == Some(count), "{driver:?} loses {line:?}");
         }
-        assert_eq!(count(&layered, "Float32AtomicAdd") + count(&layered, "Float32AtomicMinMax"), 0);
-        assert_eq!(count(&layered, "Float32Atomics"), count(&bare, "Float32Atomics"));
-        assert!(!layered.contains("VK_KHR_cooperative_matrix"));
+        for control in controls {
+            let count = |lines: &HashMap<String, u32>| {
+                let found = lines.iter().filter(|(line, _)| line.contains(control));
+                found
+                    .filter(|(line, _)| line.ends_with("= true"))
+                    .map(|(_, count)| count)
+                    .sum::<u32>()
+            };
+            assert_eq!([count(&bare), count(&layered)], [0, 2], "{driver:?}");
+        }
+        if driver == Driver::CondaLavapipe {
+            assert!(layered.contains_key("shaderBufferFloat32AtomicAdd = true"));
+            assert!(layered.keys().any(|line| line.starts_with("VK_KHR_cooperative_matrix")));
+        }
     }
 }
 
@@ -210,6 +232,73 @@ fn a_shader_that_asks_for_nothing_is_lowered_only_by_force() {
                 run().set(variables::DENORM, "preserve").set(variables::ACCURACY, accuracy);
             assert_eq!(forced.results(), exact(), "{driver:?}");
         }
+        assert_eq!(run().set(variables::ACCURACY, "exact").results(), exact(), "{driver:?}");
+    }
+}
+
+#[test]
+fn a_forced_mode_reaches_relaxed_precision_code() {
+    for driver in flushing() {
+        let run = || Run::plain(driver, &[NAME, VALIDATION], Asks::Relaxed);
+        assert_ne!(run().results(), exact());
+        assert_eq!(run().set(variables::DENORM, "preserve").results(), exact(), "{driver:?}");
+        assert_eq!(run().set(variables::ACCURACY, "exact").results(), exact(), "{driver:?}");
+    }
+}
+
+#[test]
+fn a_program_keeps_its_float_atomics() {
+    for driver in installed(&[Driver::CondaLavapipe]) {
+        let run = |layers, asks| Run::new(driver, layers, "atomic", 2, asks);
+        let native = run(&[], Asks::Atomic).results();
+        assert_eq!(run(&[NAME], Asks::Atomic).results(), native);
+        // The atomic adds to the first word, and all the rest is exact.
+        let allowed = run(&[NAME], Asks::TooMuch).set(variables::ALLOW_NATIVE, "1").results();
+        assert_eq!(allowed[1..], exact()[1..]);
+        assert_ne!(native[1..], exact()[1..]);
+    }
+}
+
+#[test]
+fn a_program_configures_the_layer_through_the_loader() {
+    for driver in flushing() {
+        let run = || Run::new(driver, &[NAME], "settings", 2, Asks::Nothing);
+        assert_eq!(run().results(), exact(), "{driver:?}");
+        assert_eq!(run().set(variables::DENORM, "flush").results(), flushed(), "{driver:?}");
+    }
+}
+
+/// With `RADV_FORCE_FAMILY`, RADV reports an AMD GPU's properties and compiles for it.
+#[test]
+fn radv_sees_no_change_and_compiles_what_is_forced_on_it() {
+    let lavapipe = Driver::SystemLavapipe.manifest().expect("Mesa's drivers: run scripts/test");
+    let radv = PathBuf::from(lavapipe.to_str().unwrap().replace("lvp_icd", "radeon_icd"));
+    if !radv.exists() {
+        return not_covered("the layer on RADV: install mesa-vulkan-drivers");
+    }
+    // The validation layer complains on standard output.
+    let log = |asks, settings: &[(&str, &str)]| {
+        let run = Run::new(Driver::SystemLavapipe, &[NAME, VALIDATION], "compile", 2, asks);
+        let mut run = run.set("VK_ICD_FILENAMES", &radv).set("RADV_FORCE_FAMILY", "navi21");
+        let ran = output(run.command.env(variables::LOG, "1").envs(settings.iter().copied()));
+        assert!(ran.status.success() && ran.stdout.is_empty(), "{asks:?} {settings:?}: {ran:?}");
+        String::from_utf8(ran.stderr).unwrap()
+    };
+    for asks in [Asks::Nothing, Asks::Preserve, Asks::Flush, Asks::RoundToZero] {
+        let log = log(asks, &[]);
+        assert!(
+            ["radv", "stands aside", ": untouched"].iter().all(|part| log.contains(part)),
+            "{log}"
+        );
+    }
+    use variables::{ACCURACY, DENORM, ROUND, STRATEGY};
+    for settings in [
+        &[(DENORM, "preserve")][..],
+        &[(DENORM, "flush"), (ROUND, "zero")],
+        &[(ACCURACY, "exact"), (STRATEGY, "guarded")],
+        &[(ACCURACY, "exact"), (STRATEGY, "integer")],
+    ] {
+        assert!(log(Asks::Nothing, settings).contains(": lowered"), "{settings:?}");
     }
 }
 
@@ -218,6 +307,8 @@ fn modules_are_logged_and_dumped_only_on_request() {
     let run = |asks| Run::plain(Driver::SystemLavapipe, &[NAME], asks);
     assert_eq!(run(Asks::Preserve).log(), (true, String::new()));
     assert!(run(Asks::Nothing).set(variables::LOG, "1").log().1.contains(": untouched"));
+    let same = run(Asks::NoArithmetic).set(variables::LOG, "1").set(variables::DENORM, "preserve");
+    assert!(same.log().1.contains(": untouched"));
 
     let parent = tempfile::tempdir().unwrap();
     let folder = parent.path().join("new");
@@ -237,7 +328,12 @@ fn what_cannot_be_honoured_fails_with_its_reason() {
     let run = |asks| Run::plain(Driver::SystemLavapipe, &[NAME], asks);
     let (succeeded, log) = run(Asks::TooMuch).log();
     assert!(!succeeded && log.contains("cannot lower OpAtomicFAddEXT"), "{log}");
-    assert!(log.contains("vkCreateShaderModule"), "{log}");
+    for part in ["vkCreateShaderModule", "--allow-native", "SUBNORMAL_ALLOW_NATIVE=1", "--provide"]
+    {
+        assert!(log.contains(part), "{log}");
+    }
+    let (succeeded, log) = run(Asks::Atomic).set(variables::ACCURACY, "exact").log();
+    assert!(!succeeded && log.contains("run without --accuracy exact"), "{log}");
 
     let (succeeded, log) = run(Asks::Nothing).set(variables::DENORM, "keep").log();
     assert!(!succeeded && log.contains("SUBNORMAL_DENORM: unknown variant `keep`"), "{log}");
@@ -275,7 +371,7 @@ fn vkcube_draws_the_same_picture_with_every_shader_lowered() {
         assert_eq!(log.matches(": lowered").count(), 2, "{log}");
         assert!(!log.contains("Validation"), "{log}");
 
-        let colours: std::collections::HashSet<_> = native.iter().collect();
+        let colours: HashSet<_> = native.iter().collect();
         assert!(colours.len() > 100, "the picture has only {} colours", colours.len());
         // Vulkan leaves the order of a matrix product's sums open, which can move an edge's pixel.
         let changed = native.iter().zip(&lowered).filter(|(a, b)| a != b).count();

@@ -6,13 +6,22 @@
 spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [CAPABILITY], MODE, 32);
 #endif
 
+#ifdef RELAXED
+precision mediump float;
+#endif
+
 layout(binding = 0) buffer Numbers { float numbers[]; };
 
 void main() {
     uint first = 2 * gl_GlobalInvocationID.x;
     float a = numbers[first], b = numbers[first + 1];
+#ifdef SWAP
+    numbers[first] = b;
+    numbers[first + 1] = a;
+#else
     numbers[first] = a + b;
     numbers[first + 1] = a * b;
+#endif
 #ifdef ATOMIC
     atomicAdd(numbers[0], a);
 #endif

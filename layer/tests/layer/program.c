@@ -1,9 +1,11 @@
-/* An ordinary Vulkan program, which knows nothing of the layer.
+/* An ordinary Vulkan program. Only its route `settings` knows of the layer.
  *
  *   program ROUTE MINOR SHADER.spv WORD...   runs the shader on the hex words, and prints them
+ *   program compile MINOR SHADER.spv         only makes a pipeline
  *   program stress MINOR SHADER.spv          makes modules on many threads, and prints heap growth
  *
- * ROUTE is how the code reaches the driver: module, chained or object. MINOR is the x of Vulkan 1.x.
+ * ROUTE is how the code reaches the driver: module, chained or object. Two more use a module: atomic
+ * enables float atomics, and settings asks the layer to preserve. MINOR is the x of Vulkan 1.x.
  */
 #include <malloc.h>
 #include <pthread.h>
@@ -35,6 +37,11 @@ typedef VkResult (*CreateObjects)(VkDevice, uint32_t, const ObjectInfo *, const 
 typedef void (*BindObjects)(VkCommandBuffer, uint32_t, const VkFlags *, const uint64_t *);
 typedef void (*DestroyObject)(VkDevice, uint64_t, const void *);
 
+/* VK_EXT_layer_settings, likewise. */
+enum { SETTINGS_INFO = 1000496000, SETTING_STRING = 7 };
+typedef struct { const char *pLayerName, *pSettingName; int type; uint32_t valueCount; const void *pValues; } Setting;
+typedef struct { int sType; const void *pNext; uint32_t settingCount; const Setting *pSettings; } SettingsInfo;
+
 static const char *route;
 static uint32_t minor, code[1 << 14];
 static VkShaderModuleCreateInfo module_info = {TYPE(SHADER_MODULE_CREATE_INFO), .pCode = code};
@@ -47,6 +54,9 @@ static Gpu open_gpu(void) {
     Gpu gpu;
     VkApplicationInfo about = {TYPE(APPLICATION_INFO), .apiVersion = VK_MAKE_API_VERSION(0, 1, minor, 0)};
     VkInstanceCreateInfo instance = {TYPE(INSTANCE_CREATE_INFO), .pApplicationInfo = &about};
+    Setting preserve = {"VK_LAYER_SUBNORMAL_float_controls", "denorm", SETTING_STRING, 1, (const char *[]){"preserve"}};
+    SettingsInfo settings = {SETTINGS_INFO, NULL, 1, &preserve};
+    if (by("settings")) instance.pNext = &settings;
     CHECK(vkCreateInstance(&instance, NULL, &gpu.instance));
     uint32_t one = 1;
     CHECK(vkEnumeratePhysicalDevices(gpu.instance, &one, &gpu.physical));
@@ -58,7 +68,14 @@ static Gpu open_gpu(void) {
         TYPE(PHYSICAL_DEVICE_GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT), .graphicsPipelineLibrary = VK_TRUE};
     const char *for_objects[] = {"VK_EXT_shader_object"};
     ObjectFeatures objects = {OBJECT_FEATURES, NULL, VK_TRUE};
-    if (by("chained")) {
+    const char *for_atomics[] = {"VK_EXT_shader_atomic_float"};
+    VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
+        TYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), .shaderBufferFloat32AtomicAdd = VK_TRUE};
+    if (by("atomic")) {
+        device.pNext = &atomics;
+        device.enabledExtensionCount = 1;
+        device.ppEnabledExtensionNames = for_atomics;
+    } else if (by("chained")) {
         device.pNext = &libraries;
         device.enabledExtensionCount = 2;
         device.ppEnabledExtensionNames = for_libraries;
@@ -88,6 +105,29 @@ static VkPipeline make_pipeline(VkDevice device, VkPipelineLayout layout) {
     return pipeline;
 }
 
+static const VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+static const VkFlags stage = VK_SHADER_STAGE_COMPUTE_BIT;
+
+/* The layout of a pipeline with one storage buffer, and that of its one set. */
+static VkPipelineLayout make_layout(VkDevice device, VkDescriptorSetLayout *set_layout) {
+    VkDescriptorSetLayoutCreateInfo set_layout_info = {
+        TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1,
+        .pBindings = &(VkDescriptorSetLayoutBinding){0, storage, 1, stage, NULL}};
+    CHECK(vkCreateDescriptorSetLayout(device, &set_layout_info, NULL, set_layout));
+    VkPipelineLayout layout;
+    VkPipelineLayoutCreateInfo layout_info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = set_layout};
+    CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &layout));
+    return layout;
+}
+
+static void compile(VkDevice device) {
+    VkDescriptorSetLayout set_layout;
+    VkPipelineLayout layout = make_layout(device, &set_layout);
+    vkDestroyPipeline(device, make_pipeline(device, layout), NULL);
+    vkDestroyPipelineLayout(device, layout, NULL);
+    vkDestroyDescriptorSetLayout(device, set_layout, NULL);
+}
+
 static void compute(VkDevice device, uint32_t count, char **operands) {
     VkBuffer buffer;
     VkBufferCreateInfo buffer_info = {TYPE(BUFFER_CREATE_INFO), .size = 4 * count, .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT};
@@ -103,16 +143,8 @@ static void compute(VkDevice device, uint32_t count, char **operands) {
     CHECK(vkMapMemory(device, memory, 0, VK_WHOLE_SIZE, 0, (void **)&words));
     for (uint32_t i = 0; i < count; i++) words[i] = strtoul(operands[i], NULL, 16);
 
-    const VkDescriptorType storage = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
-    const VkFlags stage = VK_SHADER_STAGE_COMPUTE_BIT;
     VkDescriptorSetLayout set_layout;
-    VkDescriptorSetLayoutCreateInfo set_layout_info = {
-        TYPE(DESCRIPTOR_SET_LAYOUT_CREATE_INFO), .bindingCount = 1,
-        .pBindings = &(VkDescriptorSetLayoutBinding){0, storage, 1, stage, NULL}};
-    CHECK(vkCreateDescriptorSetLayout(device, &set_layout_info, NULL, &set_layout));
-    VkPipelineLayout layout;
-    VkPipelineLayoutCreateInfo layout_info = {TYPE(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout};
-    CHECK(vkCreatePipelineLayout(device, &layout_info, NULL, &layout));
+    VkPipelineLayout layout = make_layout(device, &set_layout);
     VkDescriptorPool sets;
     VkDescriptorPoolCreateInfo sets_info = {
         TYPE(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1, .poolSizeCount = 1, .pPoolSizes = &(VkDescriptorPoolSize){storage, 1}};
@@ -218,6 +250,7 @@ int main(int argc, char **argv) {
 
     Gpu gpu = open_gpu();
     if (by("stress")) stress(&gpu);
+    else if (by("compile")) compile(gpu.device);
     else compute(gpu.device, argc - 4, argv + 4);
     close_gpu(gpu);
     return 0;

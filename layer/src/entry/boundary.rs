@@ -1,28 +1,35 @@
-//! What every hook needs at the C boundary: arrays, state by handle, messages, and no unwinding.
+//! What every hook needs at the C boundary: arrays, state by handle, and no unwinding.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::io::Write;
+use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, PoisonError, RwLock};
 
 use ash::prelude::VkResult;
 use ash::vk::{self, Handle};
 
-/// Writes one line to standard error. A closed stream is not the program's problem.
-pub fn say(message: impl Display) {
-    let _ = std::io::stderr().write_all(format!("subnormal: {message}\n").as_bytes());
+use crate::manifest::NAME;
+use crate::policy::Refused;
+use crate::system::say;
+
+/// The code of a call that the layer refuses. Any command may return it.
+pub const REFUSED: vk::Result = vk::Result::ERROR_UNKNOWN;
+
+impl From<Refused> for vk::Result {
+    fn from(_: Refused) -> Self {
+        REFUSED
+    }
 }
 
-/// Logs why a command fails, and gives the code that any command may return.
-pub fn refuse(reason: impl Display) -> vk::Result {
-    say(reason);
-    vk::Result::ERROR_UNKNOWN
-}
-
-/// Runs a hook's body. A panic, which has printed its own message, becomes an error.
+/// Runs a hook's body. A panic becomes an error.
 pub fn catch<T>(body: impl FnOnce() -> VkResult<T>) -> VkResult<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(vk::Result::ERROR_UNKNOWN))
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        // The panic's own message went to standard error only.
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        say(format_args!("a call fails through a bug in the layer: {cause}"));
+        Err(REFUSED)
+    })
 }
 
 /// [`catch`] for a command that returns a code.
@@ -45,6 +52,38 @@ pub unsafe fn array<'a, T>(first: *const T, count: usize) -> &'a [T] {
     }
     // SAFETY: the caller's promise.
     unsafe { std::slice::from_raw_parts(first, count) }
+}
+
+/// Answers a query that Vulkan makes twice: first for the count, and then for the items.
+///
+/// # Safety
+/// `count` is valid, and `out` is null or has room for that many.
+pub unsafe fn enumerate<T: Copy>(items: &[T], count: *mut u32, out: *mut T) -> vk::Result {
+    let mut given = items.len();
+    // SAFETY: the caller's promise.
+    unsafe {
+        if !out.is_null() {
+            given = given.min(*count as usize);
+            out.copy_from_nonoverlapping(items.as_ptr(), given);
+        }
+        *count = given as u32;
+    }
+    if given < items.len() { vk::Result::INCOMPLETE } else { vk::Result::SUCCESS }
+}
+
+/// One entry of a list of extensions.
+pub fn extension(name: &CStr, version: u32) -> vk::ExtensionProperties {
+    let entry = vk::ExtensionProperties::default().spec_version(version);
+    entry.extension_name(name).expect("an extension's name fits its field")
+}
+
+/// Whether a `pLayerName` names this layer.
+///
+/// # Safety
+/// `layer` is null or a C string.
+pub unsafe fn is_this_layer(layer: *const c_char) -> bool {
+    // SAFETY: the caller's promise.
+    !layer.is_null() && unsafe { CStr::from_ptr(layer) }.to_bytes() == NAME.as_bytes()
 }
 
 /// Sets every output of a failed call to the null handle, as Vulkan requires, and returns `code`.

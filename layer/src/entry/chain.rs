@@ -6,7 +6,9 @@ use std::ffi::c_void;
 use ash::prelude::VkResult;
 use ash::vk::{self, TaggedStructure};
 
-use crate::boundary::refuse;
+use super::boundary::REFUSED;
+use super::newer;
+use crate::system::say;
 
 /// One structure of a chain.
 #[derive(Clone, Copy)]
@@ -82,7 +84,11 @@ impl Arena {
         for link in ahead.into_iter().rev() {
             let size = size_of_structure(link.kind).ok_or_else(|| {
                 let kind = link.kind.as_raw();
-                refuse(format_args!("cannot reach a shader chained behind unknown sType {kind}"))
+                say(format_args!(
+                    "cannot copy a chain with the unknown sType {kind} ahead of a structure that \
+                     has to change. Chain it last, or upgrade the layer"
+                ));
+                REFUSED
             })?;
             let copy = self.keep(vec![0_u64; size.div_ceil(size_of::<u64>())]);
             // SAFETY: both structures have `size` bytes, and none is aligned more than a u64.
@@ -96,27 +102,14 @@ impl Arena {
     }
 }
 
-/// `VkShaderDescriptorSetAndBindingMappingInfoEXT`, which is newer than ash.
-#[repr(C)]
-struct BindingMappingInfo {
-    header: vk::BaseInStructure<'static>,
-    mapping_count: u32,
-    mappings: *const c_void,
-}
-
-// SAFETY: the layout and the tag are the registry's.
-unsafe impl TaggedStructure for BindingMappingInfo {
-    const STRUCTURE_TYPE: vk::StructureType = vk::StructureType::from_raw(1_000_135_006);
-}
-
-/// The size of a structure that can come ahead of shader code in a chain.
+/// The size of a structure that can come ahead of one that is replaced.
 fn size_of_structure(kind: vk::StructureType) -> Option<usize> {
     const fn entry<T: TaggedStructure>() -> (vk::StructureType, usize) {
         (T::STRUCTURE_TYPE, size_of::<T>())
     }
     const SIZES: &[(vk::StructureType, usize)] = &[
         // These extend a shader stage.
-        entry::<BindingMappingInfo>(),
+        entry::<newer::BindingMappingInfo>(),
         entry::<vk::DebugUtilsObjectNameInfoEXT>(),
         entry::<vk::PipelineRobustnessCreateInfoEXT>(),
         entry::<vk::PipelineShaderStageModuleIdentifierCreateInfoEXT>(),
@@ -124,7 +117,14 @@ fn size_of_structure(kind: vk::StructureType) -> Option<usize> {
         entry::<vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo>(),
         entry::<vk::ShaderModuleValidationCacheCreateInfoEXT>(),
         entry::<vk::ValidationFeaturesEXT>(),
-        // These extend a graphics pipeline, as shader groups do.
+        // These extend a pipeline, as shader groups and wide flags do.
+        entry::<newer::BinaryInfo>(),
+        entry::<newer::ClusterCreateInfo>(),
+        entry::<newer::CustomResolveCreateInfo>(),
+        entry::<newer::DensityMapCreateInfo>(),
+        entry::<vk::ComputePipelineIndirectBufferInfoNV>(),
+        entry::<vk::GraphicsPipelineShaderGroupsCreateInfoNV>(),
+        entry::<vk::SubpassShadingPipelineCreateInfoHUAWEI>(),
         entry::<vk::AttachmentSampleCountInfoAMD>(),
         entry::<vk::ExternalFormatANDROID>(),
         entry::<vk::GraphicsPipelineLibraryCreateInfoEXT>(),

@@ -3,12 +3,13 @@
 use std::ffi::CStr;
 use std::sync::Arc;
 
+use ash::prelude::VkResult;
 use ash::{amdx, ext, khr, nv, vk};
 
-use crate::boundary::{Registry, array, guard, guard_void};
-use crate::hidden;
-use crate::instance::{INSTANCES, with_extension};
-use crate::loader::{address, take_link};
+use super::boundary::{Registry, array, guard, guard_void};
+use super::instance::{INSTANCES, with_extension};
+use super::link::{self, address, typed};
+use super::newer::{CreatePipelineBinaries, GetPipelineKey};
 use crate::policy::Policy;
 
 /// Every live device.
@@ -25,6 +26,8 @@ pub struct Device {
     pub ray_tracing: khr::ray_tracing_pipeline::DeviceFn,
     pub ray_tracing_nv: nv::ray_tracing::DeviceFn,
     pub enqueue: amdx::shader_enqueue::DeviceFn,
+    pub get_pipeline_key: VkResult<GetPipelineKey>,
+    pub create_pipeline_binaries: VkResult<CreatePipelineBinaries>,
 }
 
 pub unsafe extern "system" fn create(
@@ -38,26 +41,23 @@ pub unsafe extern "system" fn create(
         let instance = INSTANCES.get(physical)?;
         let policy = instance.policy(physical)?;
         let mut info = *info;
-        let link = take_link(info.p_next, vk::StructureType::LOADER_DEVICE_CREATE_INFO)?;
-        let missing = vk::Result::ERROR_INITIALIZATION_FAILED;
-        let get_proc_addr = link.get_device_proc_addr.ok_or(missing)?;
+        let next = link::take_for_device(info.p_next)?;
+        let get_proc_addr = next.device;
 
         // Lowered code declares the modes that it relies on, which before Vulkan 1.2 takes the
         // extension. Where only the layer has the extension, the driver must not hear of it.
         let names = array(info.pp_enabled_extension_names, info.enabled_extension_count as usize);
         let edited = with_extension(names, khr::shader_float_controls::NAME, policy.has_extension);
-        if policy.lowers() {
-            hidden::check_unused(names, info.p_next)?;
+        if !(policy.stands_aside() && policy.has_extension) {
             info = info.enabled_extension_names(&edited);
         }
 
-        let next = (link.get_instance_proc_addr)(instance.handle, c"vkCreateDevice".as_ptr());
-        let next =
-            std::mem::transmute::<vk::PFN_vkVoidFunction, Option<vk::PFN_vkCreateDevice>>(next);
-        next.ok_or(missing)?(physical, &info, allocator, out).result()?;
+        let create = (next.instance)(instance.handle, c"vkCreateDevice".as_ptr());
+        typed::<vk::PFN_vkCreateDevice>(create)?(physical, &info, allocator, out).result()?;
 
         let handle = *out;
-        let load = |name: &CStr| address(get_proc_addr(handle, name.as_ptr()));
+        let find = |name: &CStr| get_proc_addr(handle, name.as_ptr());
+        let load = |name: &CStr| address(find(name));
         policy.announce();
         let device = Device {
             policy,
@@ -68,6 +68,8 @@ pub unsafe extern "system" fn create(
             ray_tracing: khr::ray_tracing_pipeline::DeviceFn::load(load),
             ray_tracing_nv: nv::ray_tracing::DeviceFn::load(load),
             enqueue: amdx::shader_enqueue::DeviceFn::load(load),
+            get_pipeline_key: typed(find(c"vkGetPipelineKeyKHR")),
+            create_pipeline_binaries: typed(find(c"vkCreatePipelineBinariesKHR")),
         };
         DEVICES.insert(handle, device);
         Ok(vk::Result::SUCCESS)

@@ -1,14 +1,14 @@
 //! Code that arrives as a shader module or a shader object.
 
-use std::ffi::c_void;
-
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::boundary::{array, catch, fail_all, guard, say};
-use crate::chain::Arena;
-use crate::device::DEVICES;
+use super::batch::Batch;
+use super::boundary::{array, catch, fail_all, guard};
+use super::chain::Arena;
+use super::device::DEVICES;
 use crate::policy::Policy;
+use crate::system::say;
 
 /// The create-info for a module's lowered code, or `None` if the code is left as it is.
 ///
@@ -21,7 +21,7 @@ pub unsafe fn lower_module<'a>(
 ) -> VkResult<Option<vk::ShaderModuleCreateInfo<'a>>> {
     // SAFETY: the caller's promise.
     let code = unsafe { array(info.p_code.cast(), info.code_size) };
-    Ok(policy.lower(code)?.map(|words| vk::ShaderModuleCreateInfo {
+    Ok(policy.pass.lower(code)?.map(|words| vk::ShaderModuleCreateInfo {
         code_size: size_of_val(words.as_slice()),
         p_code: arena.keep(words),
         ..*info
@@ -48,11 +48,11 @@ pub unsafe extern "system" fn create_module(
 ///
 /// # Safety
 /// `info` is valid.
-unsafe fn rewrite_object(
+unsafe fn rewrite_object<'a>(
     policy: &Policy,
     arena: &mut Arena,
-    info: &mut vk::ShaderCreateInfoEXT,
-) -> VkResult<()> {
+    mut info: vk::ShaderCreateInfoEXT<'a>,
+) -> VkResult<vk::ShaderCreateInfoEXT<'a>> {
     // SAFETY: the caller's promise.
     let code = unsafe { array(info.p_code.cast::<u8>(), info.code_size) };
     if info.code_type == vk::ShaderCodeTypeEXT::BINARY {
@@ -61,10 +61,10 @@ unsafe fn rewrite_object(
             return Err(vk::Result::INCOMPATIBLE_SHADER_BINARY_EXT);
         };
         (info.code_size, info.p_code) = (binary.len(), binary.as_ptr().cast());
-    } else if let Some(words) = policy.lower(code)? {
+    } else if let Some(words) = policy.pass.lower(code)? {
         (info.code_size, info.p_code) = (size_of_val(words.as_slice()), arena.keep(words).cast());
     }
-    Ok(())
+    Ok(info)
 }
 
 pub unsafe extern "system" fn create_objects(
@@ -74,45 +74,27 @@ pub unsafe extern "system" fn create_objects(
     allocator: *const vk::AllocationCallbacks,
     out: *mut vk::ShaderEXT,
 ) -> vk::Result {
+    const LINKED: vk::ShaderCreateFlagsEXT = vk::ShaderCreateFlagsEXT::LINK_STAGE;
     // SAFETY: valid usage; the arena outlives the call.
     unsafe {
         catch(|| {
             let state = DEVICES.get(device)?;
             let mut arena = Arena::default();
-            let mut infos = array(infos, count as usize).to_vec();
-            for info in &mut infos {
-                rewrite_object(&state.policy, &mut arena, info)?;
+            let (mut batch, mut link_is_broken) = (Batch::new(), false);
+            for (place, &info) in array(infos, count as usize).iter().enumerate() {
+                let outcome = catch(|| rewrite_object(&state.policy, &mut arena, info));
+                link_is_broken |= outcome.is_err() && info.flags.contains(LINKED);
+                batch.push(place, outcome);
+            }
+            // Linked stages must name one another, so without one the rest are made unlinked.
+            if link_is_broken {
+                batch.infos.iter_mut().for_each(|info| info.flags &= !LINKED);
             }
             let create = state.shader_object.create_shaders_ext;
-            Ok(create(device, count, infos.as_ptr(), allocator, out))
+            Ok(batch.create(count, out, |infos, out| {
+                create(device, infos.len() as u32, infos.as_ptr(), allocator, out)
+            }))
         })
         .unwrap_or_else(|code| fail_all(out, count, code))
     }
-}
-
-/// Gives the driver's binary behind the salt, whose 16 bytes keep the alignment that it needs.
-pub unsafe extern "system" fn get_binary(
-    device: vk::Device,
-    shader: vk::ShaderEXT,
-    size: *mut usize,
-    data: *mut c_void,
-) -> vk::Result {
-    // SAFETY: valid usage; the mark is written only where there is room for it.
-    guard(|| unsafe {
-        let state = DEVICES.get(device)?;
-        let get = state.shader_object.get_shader_binary_data_ext;
-        let mark = state.policy.salt.bytes();
-        let mut needed = 0;
-        get(device, shader, &mut needed, std::ptr::null_mut()).result()?;
-        if !data.is_null() {
-            if *size < mark.len() + needed {
-                *size = 0;
-                return Ok(vk::Result::INCOMPLETE);
-            }
-            get(device, shader, &mut needed, data.byte_add(mark.len())).result()?;
-            data.cast::<u8>().copy_from_nonoverlapping(mark.as_ptr(), mark.len());
-        }
-        *size = mark.len() + needed;
-        Ok(vk::Result::SUCCESS)
-    })
 }

@@ -1,7 +1,7 @@
-//! Instances: their creation, and what the driver says of each physical device.
+//! Instances: their creation, their settings, and what the driver says of each physical device.
 
 use std::collections::HashMap;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::khr::{
@@ -10,11 +10,11 @@ use ash::khr::{
 use ash::prelude::VkResult;
 use ash::vk;
 
-use crate::boundary::{Registry, array, guard, guard_void, say};
-use crate::loader::{address, take_link};
-use crate::policy::Policy;
-use crate::profile::Identity;
-use crate::settings::Settings;
+use super::boundary::{Registry, array, guard, guard_void, is_this_layer};
+use super::chain::{Link, links};
+use super::link::{self, address, typed};
+use crate::policy::{Driver, Policy, Settings};
+use crate::system::{self, say};
 
 /// Every live instance.
 pub static INSTANCES: Registry<Instance> = Registry::new();
@@ -100,24 +100,64 @@ impl Instance {
             |field: Result<&CStr, _>| field.unwrap_or_default().to_string_lossy().into_owned();
         let release = [about.driver_name_as_c_str(), about.driver_info_as_c_str()].map(text);
         Ok(Driver {
-            identity: Identity {
-                name: text(basic.device_name_as_c_str()),
-                driver: release.join(" ").trim().to_owned(),
+            name: text(basic.device_name_as_c_str()),
+            release: release.join(" ").trim().to_owned(),
+            controls: vk::PhysicalDeviceFloatControlsProperties {
+                p_next: std::ptr::null_mut(),
+                ..controls
             },
-            controls,
             has_extension: has(shader_float_controls::NAME),
         })
     }
 }
 
-/// What a driver reports of a physical device.
-#[derive(Default)]
-pub struct Driver {
-    pub identity: Identity,
-    /// All false if this instance cannot use float controls on the device.
-    pub controls: vk::PhysicalDeviceFloatControlsProperties<'static>,
-    /// Whether it has `VK_KHR_shader_float_controls`.
-    pub has_extension: bool,
+/// A setting's values as its environment variable would have them, with commas between them.
+///
+/// # Safety
+/// `setting` is valid.
+unsafe fn as_text(setting: &vk::LayerSettingEXT) -> String {
+    use vk::LayerSettingTypeEXT as Type;
+    unsafe fn each<T: Copy>(setting: &vk::LayerSettingEXT, show: impl Fn(T) -> String) -> String {
+        // SAFETY: the values are of the type that the setting names.
+        let values = unsafe { array(setting.p_values.cast::<T>(), setting.value_count as usize) };
+        values.iter().copied().map(show).collect::<Vec<_>>().join(",")
+    }
+    // SAFETY: the caller's promise.
+    unsafe {
+        match setting.ty {
+            Type::STRING => each(setting, |text| CStr::from_ptr(text).to_string_lossy().into()),
+            Type::BOOL32 | Type::UINT32 => each(setting, |number: u32| number.to_string()),
+            Type::INT32 => each(setting, |number: i32| number.to_string()),
+            Type::UINT64 => each(setting, |number: u64| number.to_string()),
+            Type::INT64 => each(setting, |number: i64| number.to_string()),
+            Type::FLOAT32 => each(setting, |number: f32| number.to_string()),
+            Type::FLOAT64 => each(setting, |number: f64| number.to_string()),
+            unknown => format!("a value of type {}", unknown.as_raw()),
+        }
+    }
+}
+
+/// The keys and values that a program gives this layer through `VK_EXT_layer_settings`, in order.
+///
+/// # Safety
+/// `first` is null or starts a valid chain.
+unsafe fn layer_settings(first: *const c_void) -> Vec<(String, String)> {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let key = |setting: &vk::LayerSettingEXT| {
+            CStr::from_ptr(setting.p_setting_name).to_string_lossy().into_owned()
+        };
+        links(first)
+            .filter_map(Link::cast::<vk::LayerSettingsCreateInfoEXT>)
+            .flat_map(|info| array((*info).p_settings, (*info).setting_count as usize))
+            .filter(|setting| is_this_layer(setting.p_layer_name))
+            .map(|setting| match (key(setting), as_text(setting)) {
+                // An empty list of modes is a choice, while an empty variable is unset.
+                (key, _) if key == "provide" && setting.value_count == 0 => (key, "none".into()),
+                pair => pair,
+            })
+            .collect()
+    }
 }
 
 /// A create-info's list of extensions, with `name` in it only if `wanted`.
@@ -141,13 +181,11 @@ pub unsafe extern "system" fn create(
 ) -> vk::Result {
     // SAFETY: valid usage, with the loader's link in the chain.
     guard(|| unsafe {
-        let settings = Settings::read(|name| std::env::var_os(name)).map_err(|reason| {
-            say(reason);
-            vk::Result::ERROR_INITIALIZATION_FAILED
-        })?;
         let mut info = *info;
-        let link = take_link(info.p_next, vk::StructureType::LOADER_INSTANCE_CREATE_INFO)?;
-        let get_proc_addr = link.get_instance_proc_addr;
+        let get_proc_addr = link::take_for_instance(info.p_next)?;
+        let settings = Settings::read(system::variable, &layer_settings(info.p_next));
+        let settings =
+            settings.map_err(say).map_err(|()| vk::Result::ERROR_INITIALIZATION_FAILED)?;
         let api_version = info.p_application_info.as_ref().map_or(0, |about| about.api_version);
 
         // Vulkan 1.0 needs an extension to ask about float controls, or to enable them.
@@ -157,11 +195,8 @@ pub unsafe extern "system" fn create(
             info = info.enabled_extension_names(&names);
         }
 
-        let next = get_proc_addr(vk::Instance::null(), c"vkCreateInstance".as_ptr())
-            .ok_or(vk::Result::ERROR_INITIALIZATION_FAILED)?;
-        let next =
-            std::mem::transmute::<unsafe extern "system" fn(), vk::PFN_vkCreateInstance>(next);
-        next(&info, allocator, out).result()?;
+        let create = get_proc_addr(vk::Instance::null(), c"vkCreateInstance".as_ptr());
+        typed::<vk::PFN_vkCreateInstance>(create)?(&info, allocator, out).result()?;
 
         let handle = *out;
         let load = |name: &CStr| address(get_proc_addr(handle, name.as_ptr()));
