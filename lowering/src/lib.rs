@@ -160,6 +160,9 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
 pub fn needs_lowering(words: &[u32], options: &Options) -> Result<bool, Error> {
     let native = module::in_native_order(words)?;
     let preamble = Preamble::read(&native)?;
+    if modes::has_leftovers(&preamble, options) {
+        return Ok(true);
+    }
     let needs = |function| Request { preamble: &preamble, options, function }.may_change();
     Ok(if preamble.entry_points.is_empty() {
         needs(0)

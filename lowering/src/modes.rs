@@ -19,6 +19,9 @@ use spirv::ExecutionMode::{self, *};
 use crate::module::{FLOAT_MODES, FloatMode, Preamble};
 use crate::{Accuracy, Denorm, Flushes, Options, Round, Target};
 
+/// The extension that has the float modes before SPIR-V 1.4.
+pub(crate) const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
+
 /// The pairs of modes that exclude each other.
 const RIVALS: [[ExecutionMode; 2]; 2] =
     [[DenormPreserve, DenormFlushToZero], [RoundingModeRTE, RoundingModeRTZ]];
@@ -74,6 +77,22 @@ impl Target {
             _ => false,
         }
     }
+}
+
+/// Whether the module declares something of float controls that no mode uses and that the target
+/// lacks: a capability, or the bare extension. Either alone is invalid there
+/// (VUID-VkShaderModuleCreateInfo-pCode-08740 and 08742), so it has to go.
+pub(crate) fn has_leftovers(preamble: &Preamble, options: &Options) -> bool {
+    let Some(target) = options.target else { return false };
+    let is_idle_and_missing = |mode| {
+        !target.supports(mode, Accuracy::Vulkan)
+            && !preamble.modes.iter().any(|declared| declared.mode == mode)
+    };
+    FLOAT_MODES
+        .iter()
+        .any(|&(mode, capability)| preamble.has(capability) && is_idle_and_missing(mode))
+        || (FLOAT_MODES.iter().all(|&(mode, _)| is_idle_and_missing(mode))
+            && preamble.has_extension(FLOAT_CONTROLS))
 }
 
 /// An entry point's declarations, beside what the caller asked for.

@@ -48,8 +48,10 @@ impl Pass {
     /// The words to give the driver in place of `code`, or `None` to give it `code` itself.
     pub fn lower(&self, code: &[u8]) -> Result<Option<Vec<u32>>, Refused> {
         let name = || format!("{:016x}", digest(code));
+        // A module that wants nothing of the layer is the driver's to judge. It may take what the
+        // pass does not: GLSL, a later SPIR-V, or more ids.
         let outcome =
-            self.run(code).or_else(|error| if self.stands_aside { Ok(None) } else { Err(error) });
+            self.run(code).or_else(|error| if self.owes(code) { Err(error) } else { Ok(None) });
         if let Some(folder) = &self.dump {
             dump(folder.join(name()), code, outcome.as_ref().ok().and_then(Option::as_ref));
         }
@@ -67,19 +69,19 @@ impl Pass {
     /// The lowered module, unless it comes out the same.
     fn run(&self, code: &[u8]) -> Result<Option<Lowered>, Error> {
         let words = match bytemuck::try_cast_slice(code) {
-            Ok(words) => Ok(Cow::Borrowed(words)),
-            Err(_) => words_from_bytes(code).map(Cow::Owned),
+            Ok(words) => Cow::Borrowed(words),
+            Err(_) => Cow::Owned(words_from_bytes(code)?),
         };
-        let target = self.options.target.unwrap_or_default();
-        match words.and_then(|words| Ok((needs_lowering(&words, &self.options)?, words))) {
-            Ok((true, words)) => {
-                Ok(Some(lower(&words, &self.options)?).filter(|lowered| lowered.report.changed))
-            }
-            Err(error) if applies_to_all(&self.options) || wants_more(code, &target) => Err(error),
-            // A module that wants nothing of the layer is the driver's to judge. It may take what
-            // the pass does not: GLSL, a later SPIR-V, or more ids.
-            Ok((false, _)) | Err(_) => Ok(None),
+        if !needs_lowering(&words, &self.options)? {
+            return Ok(None);
         }
+        Ok(Some(lower(&words, &self.options)?).filter(|lowered| lowered.report.changed))
+    }
+
+    /// Whether the module would lack a mode if it reached the driver as it is.
+    fn owes(&self, code: &[u8]) -> bool {
+        let target = self.options.target.unwrap_or_default();
+        !self.stands_aside && (applies_to_all(&self.options) || wants_more(code, &target))
     }
 
     /// What the user can do about a refusal.

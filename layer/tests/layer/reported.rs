@@ -4,7 +4,7 @@
 use std::ffi::{CStr, CString};
 
 use ash::vk::{self, LayerSettingTypeEXT as Type, ShaderFloatControlsIndependence as Independence};
-use subnormal_conformance::testing::disassemble;
+use subnormal_conformance::testing::{assemble, disassemble};
 use subnormal_layer::NAME;
 
 use crate::mock::{self, Controls, MOCK, Mock};
@@ -127,6 +127,23 @@ fn a_driver_without_the_extension_gains_it_and_never_hears_of_it() {
     let lowered: Vec<u32> =
         bytemuck::pod_collect_to_vec(&through(&device.unwrap(), &shader(Asks::Preserve)));
     assert!(!disassemble(&lowered).contains("SPV_KHR_float_controls"));
+}
+
+#[test]
+fn a_capability_or_extension_that_no_mode_uses_goes_if_the_driver_lacks_it() {
+    let flushing = Controls::default().shader_denorm_flush_to_zero_float32(true);
+    let without = |text: &str, word: &str| {
+        text.lines().filter(|line| !line.contains(word)).collect::<Vec<_>>().join("\n")
+    };
+    let capability = without(&disassemble(&shader(Asks::Flush)), "DenormFlushToZero 32");
+    for text in [without(&capability, "DenormFlushToZero"), capability] {
+        let words = assemble(&text, "vulkan1.0");
+        assert_eq!(through(&Stack::above(flushing, &[]).device(), &words), bytes(&words));
+        let given =
+            through(&Stack::new(Mock::default(), vk::API_VERSION_1_1, &[]).device(), &words);
+        let expected = without(&without(&disassemble(&words), "Denorm"), "float_controls");
+        assert_eq!(disassemble(&bytemuck::pod_collect_to_vec(&given)).trim_end(), expected);
+    }
 }
 
 #[test]

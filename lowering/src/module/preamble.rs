@@ -46,6 +46,7 @@ impl FloatMode {
 pub(crate) struct Preamble<'m> {
     /// Sorted.
     capabilities: Vec<u32>,
+    extensions: Vec<Instruction<'m>>,
     pub entry_points: Vec<Instruction<'m>>,
     /// Sorted.
     pub modes: Vec<FloatMode>,
@@ -58,6 +59,7 @@ impl<'m> Preamble<'m> {
     pub fn read(words: &'m [u32]) -> Result<Self, Error> {
         let mut preamble = Self {
             capabilities: Vec::new(),
+            extensions: Vec::new(),
             entry_points: Vec::new(),
             modes: Vec::new(),
             imports: Vec::new(),
@@ -74,7 +76,8 @@ impl<'m> Preamble<'m> {
                 Some(Op::ExecutionMode | Op::ExecutionModeId) => {
                     preamble.modes.extend(FloatMode::of(&instruction))
                 }
-                Some(Op::Extension | Op::SamplerImageAddressingModeNV) => {}
+                Some(Op::Extension) => preamble.extensions.push(instruction),
+                Some(Op::SamplerImageAddressingModeNV) => {}
                 Some(Op::ConditionalCapabilityINTEL | Op::ConditionalExtensionINTEL) => {}
                 // An unknown instruction belongs here only if what must be here is still to come.
                 None if !has_memory_model || preamble.entry_points.is_empty() => {}
@@ -99,6 +102,10 @@ impl<'m> Preamble<'m> {
 
     pub fn has(&self, capability: Capability) -> bool {
         self.capabilities.binary_search(&(capability as u32)).is_ok()
+    }
+
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.iter().any(|extension| extension.string(1) == name)
     }
 
     pub fn declares(&self, function: u32, mode: ExecutionMode, width: u32) -> bool {

@@ -4,12 +4,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{Capability, Decoration, ExecutionMode, Op};
 
 use super::Rewriter;
+use crate::modes::{FLOAT_CONTROLS, has_leftovers};
 use crate::module::{
     BOUND_WORD, FLOAT_MODES, FloatMode, HEADER_WORDS, Instruction, Set, string_words, write,
 };
 use crate::plan::Decision;
 
-const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
 const FUSED: &str = "SPV_KHR_fma";
 /// SPIR-V 1.4 made float controls part of the core.
 const CORE_FLOAT_CONTROLS: u32 = 0x0001_0400;
@@ -43,6 +43,7 @@ impl Rewriter<'_, '_> {
         if !self.has_replaced
             && added.is_empty()
             && !module.preamble.modes.iter().any(|&mode| goes(mode))
+            && !has_leftovers(&module.preamble, self.options)
         {
             return None;
         }
