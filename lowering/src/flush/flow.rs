@@ -1,7 +1,7 @@
 //! Where a module's values come from and go to, through variables, composites, phis and calls.
 //!
-//! The order of instructions is ignored, and so are the parts of a composite: a variable may hold
-//! whatever is stored in any part of it, anywhere. That errs toward more masks. Each [`Fact`]
+//! The order of instructions is ignored, and parts are not told apart: any part of a variable may
+//! hold whatever is stored in it anywhere. That errs toward more masks. Each [`Fact`]
 //! crosses each edge once, so the time is linear.
 
 use spirv::{GlslStd450Op as Glsl, Op, StorageClass};
@@ -13,12 +13,14 @@ use crate::rewrite::is_pure;
 
 /// What may be true of a value. For a pointer, it is about what that points to, and for a function
 /// about what that returns.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fact {
     /// It may be subnormal.
     Subnormal,
-    /// A driver's compiler may work it out, if only for one turn of a loop.
+    /// A driver's compiler may work out a component of it, if only for one turn of a loop.
     Foldable,
+    /// The compiler may work out all of its components.
+    Constant,
     /// Something other than must-flush arithmetic may read it, and so tell a subnormal from zero.
     Observed,
 }
@@ -38,7 +40,11 @@ impl Facts {
 enum Edge {
     /// The other may be a copy of it.
     Into,
-    /// It may be a copy of the other.
+    /// The other may be a copy of some part of it.
+    Picked,
+    /// It is one of the parts from which the other is constructed.
+    Part,
+    /// It may be a copy of the other, or of a part of that, or have that as a part.
     From,
     /// The other is computed from it.
     Operand,
@@ -47,8 +53,8 @@ enum Edge {
 pub(super) struct Flow {
     facts: Vec<Facts>,
     edges: Vec<Vec<(Edge, u32)>>,
-    /// For a computed value, how many of its operands are not yet known to be foldable.
-    unknown_operands: Vec<u32>,
+    /// For a computed value, how many of its operands are not yet foldable, and not yet constant.
+    unknown_operands: Vec<[u32; 2]>,
     /// Facts that have yet to cross their value's edges.
     news: Vec<(u32, Fact)>,
     /// Computed values whose operands have gained facts.
@@ -62,7 +68,7 @@ impl Flow {
         let mut flow = Self {
             facts: vec![Facts::default(); bound],
             edges: vec![Vec::new(); bound],
-            unknown_operands: vec![0; bound],
+            unknown_operands: vec![[0; 2]; bound],
             news: Vec::new(),
             to_judge: Vec::new(),
         };
@@ -85,6 +91,9 @@ impl Flow {
         if let Some(facts) = self.facts.get_mut(id as usize).filter(|facts| !facts.has(fact)) {
             facts.0 |= 1 << fact as u8;
             self.news.push((id, fact));
+            if fact == Fact::Constant {
+                self.establish(id, Fact::Foldable);
+            }
         }
     }
 
@@ -92,22 +101,36 @@ impl Flow {
     pub fn next_to_judge<'m>(&mut self, module: &Module<'m>) -> Option<Instruction<'m>> {
         while let Some((id, fact)) = self.news.pop() {
             for index in 0..self.edges[id as usize].len() {
-                match (self.edges[id as usize][index], fact) {
-                    ((Edge::Into, other), Fact::Subnormal | Fact::Foldable)
-                    | ((Edge::From, other), Fact::Observed) => self.establish(other, fact),
-                    ((Edge::Operand, result), Fact::Subnormal) => self.to_judge.push(result),
-                    ((Edge::Operand, result), Fact::Foldable) => {
-                        self.to_judge.push(result);
-                        self.unknown_operands[result as usize] -= 1;
-                        if self.unknown_operands[result as usize] == 0 {
-                            self.establish(result, fact);
-                        }
-                    }
-                    _ => {}
-                }
+                let (edge, other) = self.edges[id as usize][index];
+                self.cross(module, edge, other, fact);
             }
         }
         module.definition(self.to_judge.pop()?)
+    }
+
+    /// Draws the conclusions for the value at the far end of an edge.
+    fn cross(&mut self, module: &Module, edge: Edge, other: u32, fact: Fact) {
+        use Fact::*;
+        match (edge, fact) {
+            (Edge::From, Observed) => self.establish(other, fact),
+            (Edge::From, _) | (_, Observed) => {}
+            (Edge::Picked, Foldable) => self.establish(other, Constant),
+            (Edge::Into | Edge::Picked, _) | (Edge::Part, Subnormal | Foldable) => {
+                self.establish(other, fact)
+            }
+            (Edge::Operand, Subnormal) => self.to_judge.push(other),
+            (Edge::Operand, Foldable | Constant) | (Edge::Part, Constant) => {
+                self.to_judge.push(other);
+                let unknown =
+                    &mut self.unknown_operands[other as usize][usize::from(fact == Constant)];
+                *unknown -= 1;
+                if *unknown == 0 && (fact == Constant || !needs_every_component(module, other)) {
+                    let is_scalar =
+                        module.shape_of(other).is_none_or(|shape| shape.components() == 1);
+                    self.establish(other, if is_scalar { Constant } else { fact });
+                }
+            }
+        }
     }
 
     fn link(&mut self, id: u32, edge: Edge, other: u32) {
@@ -116,21 +139,21 @@ impl Flow {
         }
     }
 
-    /// Notes that `to` may be a copy of `from`. Two copies of a pointer share what they point to.
-    fn copy(&mut self, module: &Module, from: u32, to: u32) {
-        self.transfer(from, to);
+    /// Notes that `to` takes after `from`. Two such pointers share what they point to.
+    fn copy(&mut self, module: &Module, from: u32, edge: Edge, to: u32) {
+        self.transfer(from, edge, to);
         if storage_class(module, from).is_some() {
-            self.transfer(to, from);
+            self.transfer(to, Edge::Into, from);
         }
     }
 
-    fn transfer(&mut self, from: u32, to: u32) {
-        self.link(from, Edge::Into, to);
+    fn transfer(&mut self, from: u32, edge: Edge, to: u32) {
+        self.link(from, edge, to);
         self.link(to, Edge::From, from);
     }
 
     fn compute(&mut self, operands: &[u32], result: u32) {
-        self.unknown_operands[result as usize] = operands.len() as u32;
+        self.unknown_operands[result as usize] = [operands.len() as u32; 2];
         operands.iter().for_each(|&operand| self.link(operand, Edge::Operand, result));
     }
 
@@ -148,50 +171,56 @@ impl Flow {
         if storage_class(module, result).is_some_and(|class| !is_own(class)) {
             self.expose(result);
         }
-        let mut copy =
-            |sources: &[u32]| sources.iter().for_each(|&id| self.copy(module, id, result));
+        let mut copy = |edge, sources: &[u32]| {
+            sources.iter().for_each(|&id| self.copy(module, id, edge, result))
+        };
         match (instruction.op.unwrap_or(Nop), instruction.operands()) {
             (Function | FunctionParameter, _)
                 if module.preamble.has(spirv::Capability::Linkage) =>
             {
                 self.expose(result);
-                self.establish(result, Fact::Foldable);
+                self.establish(result, Fact::Constant);
             }
             (Function | FunctionParameter | Label | Line, _) => {}
             (Constant, &[bits]) if f32::from_bits(bits).is_subnormal() => {
-                self.establish(result, Fact::Foldable);
+                self.establish(result, Fact::Constant);
                 self.establish(result, Fact::Subnormal);
             }
             (Constant | ConstantNull | ConstantTrue | ConstantFalse, _) => {
-                self.establish(result, Fact::Foldable)
+                self.establish(result, Fact::Constant)
             }
-            (
-                ConstantComposite | CompositeConstruct | CopyObject | CopyLogical | Transpose,
-                all,
-            )
-            | (Variable | Select, [_, all @ ..]) => copy(all),
+            (CompositeConstruct, parts) => {
+                copy(Edge::Part, parts);
+                self.unknown_operands[result as usize] = [parts.len() as u32; 2];
+            }
+            (ConstantComposite | CopyObject | CopyLogical | Transpose, all)
+            | (Variable | Select, [_, all @ ..]) => copy(Edge::Into, all),
             (AccessChain | InBoundsAccessChain | CompositeExtract | VectorExtractDynamic, ids) => {
-                copy(&ids[..1])
+                copy(Edge::Picked, &ids[..1])
             }
-            (CompositeInsert | VectorInsertDynamic | VectorShuffle, ids) => copy(&ids[..2]),
-            (Phi, pairs) => pairs.chunks(2).for_each(|pair| copy(&pair[..1])),
-            (Load, &[pointer, ..]) => self.transfer(pointer, result),
-            (Store | CopyMemory, &[pointer, source, ..]) => self.transfer(source, pointer),
-            (ReturnValue, &[value]) => self.copy(module, value, function),
+            (CompositeInsert | VectorInsertDynamic | VectorShuffle, ids) => {
+                copy(Edge::Picked, &ids[..2])
+            }
+            (Phi, pairs) => pairs.chunks(2).for_each(|pair| copy(Edge::Into, &pair[..1])),
+            (Load, &[pointer, ..]) => self.transfer(pointer, Edge::Into, result),
+            (Store | CopyMemory, &[pointer, source, ..]) => {
+                self.transfer(source, Edge::Into, pointer)
+            }
+            (ReturnValue, &[value]) => self.copy(module, value, Edge::Into, function),
             (FunctionCall, &[callee, ref arguments @ ..]) => {
-                self.transfer(callee, result);
+                self.transfer(callee, Edge::Into, result);
                 let start = module.definition(callee).map_or(0, |callee| callee.end());
                 let parameters = (module.instructions(start..module.words.len()))
                     .take_while(|next| !next.is(Label) && !next.is(FunctionEnd))
                     .filter(|next| next.is(FunctionParameter));
                 for (&argument, parameter) in arguments.iter().zip(parameters) {
-                    self.copy(module, argument, parameter.words[2]);
+                    self.copy(module, argument, Edge::Into, parameter.words[2]);
                 }
             }
             _ if matches!(module.extended(instruction), Some((Set::DebugInfo, _))) => {}
             // Whatever else is global is a type, or a constant that the pass cannot see.
             _ if function == 0 => {
-                self.establish(result, Fact::Foldable);
+                self.establish(result, Fact::Constant);
                 self.establish(result, Fact::Subnormal);
             }
             _ => match must_flush(module, instruction) {
@@ -228,6 +257,14 @@ fn storage_class(module: &Module, id: u32) -> Option<u32> {
     let pointer_type = module.definition(module.type_of(id)?)?;
     matches!(pointer_type.op, Some(Op::TypePointer | Op::TypeUntypedPointerKHR))
         .then(|| pointer_type.words[2])
+}
+
+/// Whether no component of a value is known until every component of its operands is.
+fn needs_every_component(module: &Module, id: u32) -> bool {
+    let function = module.definition(id).and_then(|definition| module.extended(&definition));
+    [Glsl::Length, Glsl::Distance, Glsl::Normalize]
+        .iter()
+        .any(|&name| function == Some((Set::Glsl, name as u32)))
 }
 
 fn gives_no_subnormal(module: &Module, instruction: &Instruction) -> bool {

@@ -14,11 +14,11 @@
 mod flow;
 
 use spirv::{ExecutionMode, GlslStd450Op as Glsl, Op};
-use subnormal::format::{INFINITY, ONE, SIGN};
+use subnormal::format::{INFINITY, ONE, SIGN, power_of_two};
 
-use crate::module::{Function, Instruction, Module, Scalar, Set};
+use crate::module::{Function, Instruction, Module, Set};
 use crate::{Flushes, MustFlush};
-use flow::{Fact, Facts, Flow};
+use flow::{Fact, Flow};
 
 /// Where a module needs masks.
 pub(crate) struct Masks<'a, 'm> {
@@ -27,6 +27,20 @@ pub(crate) struct Masks<'a, 'm> {
     flushes: Flushes,
     /// Whether fast-math defaults may forbid rearranging any instruction.
     all_strict: bool,
+}
+
+/// What a mask does. Each turns a subnormal into a zero of the same sign.
+///
+/// Devices are careless with some functions at zero and below the normal range: one gives -127 for
+/// `log2` there, and another -0 for `atanh(+0)`. Those masks take the function's operand too.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Mask {
+    /// Nothing more.
+    Plain,
+    /// Where the operand flushes to zero, the result is that zero.
+    Odd,
+    /// Where the operand flushes to zero, the result is minus infinity.
+    Logarithm,
 }
 
 /// What an instruction's result can be.
@@ -72,29 +86,46 @@ impl<'a, 'm> Masks<'a, 'm> {
         Some(masks)
     }
 
-    /// Whether an instruction's result needs a mask.
-    pub fn follows(&self, instruction: &Instruction) -> bool {
-        self.remedy(instruction) == Remedy::Mask
+    /// The mask that an instruction's result needs.
+    pub fn follows(&self, instruction: &Instruction) -> Option<Mask> {
+        use Glsl::*;
+        let (name, _) = must_flush(self.module, instruction)?;
+        (self.remedy(instruction) == Remedy::Mask).then_some(match name {
+            MustFlush::Glsl(Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh) => Mask::Odd,
+            MustFlush::Glsl(Log | Log2) => Mask::Logarithm,
+            _ => Mask::Plain,
+        })
     }
 
-    /// Whether it is a conversion whose operand needs a mask. A conversion goes by the mode of the
-    /// width that it converts from, and binary64 and bfloat16 can hold an f32 subnormal.
-    pub fn precedes(&self, instruction: &Instruction) -> bool {
-        let (module, &[_, type_id, _, operand]) = (self.module, instruction.words) else {
-            return false;
+    /// The places of the words that name operands which need a plain mask.
+    pub fn precede(&self, instruction: &Instruction) -> Vec<usize> {
+        use Glsl::*;
+        let (module, words) = (self.module, instruction.words);
+        let first = match must_flush(module, instruction) {
+            // Some devices neither keep nor flush a subnormal here, but misread its exponent.
+            Some((name @ MustFlush::Glsl(Pow | Sqrt | InverseSqrt), operands))
+                if !self.flushes.contains(name) =>
+            {
+                words.len() - operands.len()
+            }
+            // A conversion goes by the mode of the width that it converts from, and binary64 and
+            // bfloat16 can hold an f32 subnormal.
+            None if instruction.is(Op::FConvert)
+                && module.shape(words[1]).is_some_and(|to| !to.scalar.is_half()) =>
+            {
+                3
+            }
+            _ => words.len(),
         };
-        instruction.is(Op::FConvert)
-            && module.shape_of(operand).is_some_and(|from| from.scalar == Scalar::Single)
-            && module.shape(type_id).is_some_and(|to| !to.scalar.is_half())
-            && self.flow.facts(operand).has(Fact::Subnormal)
+        let may_be_subnormal = |&place: &usize| self.flow.facts(words[place]).has(Fact::Subnormal);
+        (first..words.len()).filter(may_be_subnormal).collect()
     }
 
     fn remedy(&self, instruction: &Instruction) -> Remedy {
         let Some((name, operands)) = must_flush(self.module, instruction) else {
             return Remedy::Needless;
         };
-        let facts = || operands.iter().map(|&id| self.flow.facts(id));
-        let reads_subnormal = facts().any(|facts| facts.has(Fact::Subnormal));
+        let reads_subnormal = operands.iter().any(|&id| self.flow.facts(id).has(Fact::Subnormal));
         let results = results(self.module, name, operands);
         if results == Results::Clear || (results == Results::Chosen && !reads_subnormal) {
             return Remedy::Needless;
@@ -105,9 +136,9 @@ impl<'a, 'm> Masks<'a, 'm> {
         // `min(x, x)` and `-(-x)` fold to `x` with no constant in sight.
         let passes_an_operand = results == Results::Chosen
             || operands.iter().any(|&operand| self.may_be_neutral(name, operand));
-        let folds = facts().all(|facts: Facts| facts.has(Fact::Foldable))
-            || (reads_subnormal && passes_an_operand);
         let id = instruction.words[2];
+        let folds =
+            self.flow.facts(id).has(Fact::Foldable) || (reads_subnormal && passes_an_operand);
         let is_strict = self.all_strict || self.module.marks(id).strict;
         match folds {
             false => Remedy::Needless,
@@ -124,11 +155,15 @@ impl<'a, 'm> Masks<'a, 'm> {
             magnitude => !is_sum && (magnitude == ONE || magnitude >= INFINITY),
         };
         self.flow.facts(operand).has(Fact::Foldable)
-            && self.module.shape_of(operand).is_none_or(|shape| {
-                let literal = |index| self.module.constant(operand, &shape.path(index));
-                (0..shape.components()).any(|index| literal(index).is_none_or(is_neutral))
-            })
+            && literals(self.module, operand).any(|literal| literal.is_none_or(is_neutral))
     }
+}
+
+/// The bits of each of a value's components, or `None` for one that is not a plain constant.
+fn literals(module: &Module, id: u32) -> impl Iterator<Item = Option<u64>> {
+    let shape = module.shape_of(id);
+    let components = 0..shape.map_or(1, |shape| shape.components());
+    components.map(move |index| module.constant(id, &shape?.path(index)))
 }
 
 /// The instruction's name on Vulkan's list and its value operands, if it computes an f32.
@@ -165,7 +200,14 @@ fn must_flush<'m>(
 fn results(module: &Module, name: MustFlush, operands: &[u32]) -> Results {
     use Glsl::*;
     let is_half = |&id: &u32| module.shape_of(id).is_some_and(|shape| shape.scalar.is_half());
+    // The last place of such a term is at least 2^-125, and that of any other term over half its
+    // size is at least 2^-126. Their sum is a multiple of that. A smaller term cancels too little.
+    let is_large = |&id: &u32| {
+        let is_large = |bits: u64| bits as u32 & !SIGN >= power_of_two(-102);
+        literals(module, id).all(|literal| literal.is_some_and(is_large))
+    };
     match name {
+        MustFlush::Core(Op::FAdd | Op::FSub) if operands.iter().any(is_large) => Results::Clear,
         MustFlush::Core(Op::FConvert) if operands.iter().all(is_half) => Results::Clear,
         // The least of these is the root of the least subnormal, about 2^-75.
         MustFlush::Glsl(

@@ -11,7 +11,7 @@ use super::values::{Leaf, parts};
 use super::writer::{Held, Kind};
 use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site};
 use crate::graph::Term;
-use crate::module::{Instruction, Scalar, Set, Shape};
+use crate::module::{Instruction, Scalar, Set, Shape, write};
 use crate::plan::Plan;
 use crate::{Error, Treatment};
 
@@ -59,7 +59,8 @@ impl<'m> Rewriter<'_, 'm> {
             let is_signed = |shape: Shape| shape.scalar == Scalar::Int(Integer::I32);
             let kind =
                 if module.shape(type_id).is_some_and(is_signed) { Kind::Int } else { Kind::Uint };
-            let id = self.copy_as_new(instruction);
+            let id = self.rename(id);
+            write(&mut self.writer.code, Op::ExtInst, &[&[type_id, id], instruction.operands()]);
             self.region.input(Leaf::Held(Held { id, kind }))
         });
         let mut words =

@@ -224,13 +224,9 @@ impl<'m> Rewriter<'_, 'm> {
         self.block.copy(self.module, &mut self.writer, instruction);
     }
 
-    /// Writes an instruction under a new id, so that its own can go to its mended result.
-    fn copy_as_new(&mut self, instruction: Instruction<'m>) -> u32 {
-        self.copy(instruction);
-        let (id, start) = (self.writer.fresh(), self.writer.code.len() - instruction.words.len());
-        self.writer.code[start + 2] = id;
-        self.renamed.insert(instruction.words[2], id);
-        id
+    /// A new id for an instruction that stays, so that its own can go to its mended result.
+    fn rename(&mut self, id: u32) -> u32 {
+        *self.renamed.entry(id).or_insert_with(|| self.writer.fresh())
     }
 
     fn note(&mut self, instruction: &Instruction, treatment: Treatment) {

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, FPFastMathMode, Op};
 
+use crate::flush::Mask;
 use crate::module::{Module, Set, write};
 use crate::templates::{Method, Operation};
 
@@ -30,9 +31,9 @@ pub(super) struct Writer {
     pub decorations: Vec<u32>,
     /// The routines that are called, each with its function's id.
     pub routines: Vec<(Operation, Method, u32)>,
-    /// The masked types whose functions are still to be written, each with its function's id.
-    pub unwritten_masks: Vec<(u32, u32)>,
-    masks: FxHashMap<u32, u32>,
+    /// The masks whose functions are still to be written: the type, the kind and the function.
+    pub unwritten_masks: Vec<(u32, Mask, u32)>,
+    masks: FxHashMap<(u32, Mask), u32>,
     /// Whether new code needs the `DerivativeControl` capability.
     pub has_fine_derivatives: bool,
     /// The id of the extended instruction set, once it is known or needed.
@@ -183,13 +184,13 @@ impl Writer {
     }
 
     /// The function that masks a value of a type. It is written once all others have been.
-    pub fn mask(&mut self, type_id: u32) -> u32 {
-        if !self.masks.contains_key(&type_id) {
+    pub fn mask(&mut self, type_id: u32, mask: Mask) -> u32 {
+        if !self.masks.contains_key(&(type_id, mask)) {
             let id = self.fresh();
-            self.masks.insert(type_id, id);
-            self.unwritten_masks.push((type_id, id));
+            self.masks.insert((type_id, mask), id);
+            self.unwritten_masks.push((type_id, mask, id));
         }
-        self.masks[&type_id]
+        self.masks[&(type_id, mask)]
     }
 
     /// The function that does an operation. It is written once all others have been.

@@ -56,6 +56,8 @@ const FOLDED: &[(&str, usize)] = &[
     ("x * float(int(one))", 1), ("x * TABLE[1]", 1), ("x * SPECIAL", 1), ("x * one * one", 1),
     ("tiny * tiny", 1), ("scale(tiny, tiny)", 1), ("decayed(tiny)", 1), ("-uintBitsToFloat(bits)", 1),
     ("max(-abs(x), uintBitsToFloat(bits))", 1), ("exp2(one - 140.0)", 1),
+    ("vec2(x, tiny) * tiny", 2), ("normalize(vec2(tiny, 1e19))", 2), ("x - 1.5e-38", 1),
+    ("normalize(vec3(x, tiny, 1e19).yz)", 2),
 ];
 
 /// Shows that the formulas give subnormals on some device, and none on any once they are lowered.
@@ -126,7 +128,8 @@ fn masks_change_nothing_but_subnormal_results() {
 fn a_device_that_flushes_gets_ordinary_code_back_as_it_is() {
     let body = "float sum = 0.0;
         for (int i = 0; i < 8; i++) sum += X(i) * X(i + 1);
-        put(sum); put(1.0 - X(0)); put(X(1) * 0.5); put(abs(X(0) - X(1))); put(floor(X(2)));";
+        put(sum); put(1.0 - X(0)); put(X(1) * 0.5); put(abs(X(0) - X(1))); put(floor(X(2)));
+        put(normalize(vec3(V2(0), 1.0)) * 0.5);";
     let module = compile(&shader(9, body));
     for module in [optimize(&module), module] {
         assert!(!lower(&module, &flushing(FLUSHES_ALL)).unwrap().report.changed);
@@ -156,6 +159,20 @@ fn a_conversion_to_binary64_flushes_its_operand() {
     for device in devices().filter(|device| device.info().features.float64) {
         let module = lowered(&module, &flushing(Some(device.profile().target)));
         assert_eq!(run(device, &module, &[[1e-40]; 64], 128), [0.0; 128], "{:?}", device.driver);
+    }
+}
+
+#[test]
+fn a_logarithm_or_a_root_takes_a_subnormal_as_itself_or_as_zero() {
+    let module = compile(&shader(1, "put(log2(X(0))); put(sqrt(X(0)));"));
+    for device in devices() {
+        for target in [None, Some(device.profile().target)] {
+            let module = lowered(&module, &flushing(target));
+            let got = run(device, &module, &[[f32::from_bits(1 << 9)]; 64], 128);
+            let is_right = [[f32::NEG_INFINITY, 0.0], [-140.0, 2f32.powi(-70)]];
+            let is_right = |index: usize| is_right.iter().any(|pair| pair[index] == got[index]);
+            assert!(is_right(0) && is_right(1), "{:?} {target:?}: {:?}", device.driver, &got[..2]);
+        }
     }
 }
 

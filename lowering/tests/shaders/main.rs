@@ -1,6 +1,8 @@
 //! Whole shaders through the pass: validated, and run on devices that flush.
 
 mod any_options;
+#[cfg(unix)]
+mod browser;
 mod composites;
 mod damage;
 mod flow;

@@ -22,7 +22,7 @@ fn analysis(module: &naga::Module) -> ModuleInfo {
     Validator::new(ValidationFlags::all(), Capabilities::default()).validate(module).unwrap()
 }
 
-fn to_wgsl(module: &[u32]) -> String {
+pub fn to_wgsl(module: &[u32]) -> String {
     let bytes = crate::support::bytes(module);
     let module = naga::front::spv::parse_u8_slice(&bytes, &Default::default()).unwrap();
     let flags = naga::back::wgsl::WriterFlags::empty();
