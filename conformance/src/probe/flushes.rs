@@ -10,7 +10,6 @@ use subnormal_lowering::{Flushes, Independence, MustFlush};
 
 use super::forms::{Forms, Needs};
 use crate::kernel::{GROUP, INPUT_WORDS, Kernel, Stage};
-use crate::operation::Type;
 use crate::vulkan::{Device, Error};
 
 /// The operands' magnitudes. Derivatives take the difference of the two in each of the first
@@ -59,8 +58,7 @@ fn kernel(stage: Stage, modes: &[ExecutionMode], candidates: &[MustFlush]) -> Ve
     for (place, results) in results.into_iter().enumerate() {
         // One less than a magnitude is under the limit for subnormals alone: zero wraps around.
         let mut keys = Vec::new();
-        for result in results.unwrap_or_default() {
-            let bits = k.bits(result, Type::F32)[0];
+        for bits in results.unwrap_or_default() {
             let magnitude = k.with_word(Op::BitwiseAnd, bits, !SIGN);
             keys.push(k.with_word(Op::ISub, magnitude, 1));
         }

@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{self, GlslStd450Op as Glsl, GroupOperation, Op, Scope, StorageClass, Word};
-use subnormal::format::{FRACTION_BITS, SIGN};
+use subnormal::format::{FRACTION_BITS, INFINITY, SIGN};
 use subnormal_lowering::MustFlush;
 
 use crate::kernel::Kernel;
@@ -104,10 +104,42 @@ impl<'k> Forms<'k> {
         results
     }
 
-    /// The scalars of every result of every form of `instruction`, or `None` if it has no form.
+    /// Words of which none is a subnormal's bits if `instruction` flushes, or `None` if it has no
+    /// form. Most are the scalars of its results.
     pub fn results(&mut self, instruction: MustFlush) -> Option<Vec<Word>> {
         let values = self.values(instruction)?;
-        Some(values.into_iter().flat_map(|value| self.scalars(value)).collect())
+        let scalars: Vec<_> = values.into_iter().flat_map(|value| self.scalars(value)).collect();
+        let bits = scalars.into_iter().flat_map(|scalar| self.k.bits(scalar, Type::F32));
+        let mut words: Vec<_> = bits.collect();
+        words.extend(self.misreads_subnormals(instruction));
+        Some(words)
+    }
+
+    /// For a function that takes its operand's exponent apart: 1 if its result changes when the
+    /// operand is flushed first, and otherwise 0.
+    ///
+    /// Such a function may neither keep nor flush. SwiftShader's `Log2` gives about -127 for every
+    /// subnormal, and minus infinity for zero.
+    fn misreads_subnormals(&mut self, instruction: MustFlush) -> Option<Word> {
+        let arity = match instruction {
+            MustFlush::Glsl(Glsl::Log | Glsl::Log2 | Glsl::Sqrt | Glsl::InverseSqrt) => 1,
+            MustFlush::Glsl(Glsl::Pow) => 2,
+            _ => return None,
+        };
+        let [x, y] = [0, 1].map(|first| self.vector(first, 1));
+        let k = &mut *self.k;
+        let (bits, float) = (k.bits(x.id, Type::F32)[0], k.ty(Type::F32));
+        let [sign, field] = [SIGN, INFINITY].map(|mask| k.with_word(Op::BitwiseAnd, bits, mask));
+        let zero = k.word(0);
+        let is_tiny = k.op(Op::IEqual, k.boolean, &[field, zero]);
+        let flushed = k.op(Op::Select, k.uint, &[is_tiny, sign, bits]);
+        let flushed = Value { id: k.op(Op::Bitcast, float, &[flushed]), ..x };
+        let results = [x, flushed].map(|x| {
+            let result = self.apply(instruction, x, &[x, y][..arity]);
+            self.k.bits(result.id, Type::F32)[0]
+        });
+        let differs = self.k.op(Op::INotEqual, self.k.boolean, &results);
+        Some(self.k.bits(differs, Type::Bool)[0])
     }
 
     fn scalars(&mut self, Value { id, rows, is_matrix }: Value) -> Vec<Word> {

@@ -22,6 +22,10 @@ fn the_probe_finds_what_each_test_device_is_known_to_do() {
         // The first two only move bits, and the last cannot be measured.
         assert!(["FAbs", "FaceForward", "OpAtomicFAddEXT"].map(flushes) == [false; 3], "{context}");
         assert_eq!(flushes("OpFNegate"), device.driver == Driver::SwiftShader, "{context}");
+        // SwiftShader reads a subnormal's exponent field as if it were a normal number's.
+        if device.driver != Driver::FlushingSystemLavapipe {
+            assert_eq!(flushes("Log2"), device.driver == Driver::CondaLavapipe, "{context}");
+        }
         let known = match device.driver {
             Driver::CondaLavapipe => [true, true, true],
             // It rounds to nearest, but does not say so.
