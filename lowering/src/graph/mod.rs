@@ -3,6 +3,9 @@
 //! Adding a node folds constants, applies the [`rules`] table and reuses an equal node. Dead code
 //! is never removed: whoever reads a graph visits only what its roots need.
 
+// A catch-all arm would give a new operation another's arity or meaning.
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod op;
 mod pattern;
 mod recorder;
@@ -14,6 +17,9 @@ pub(crate) use recorder::{Bits, Recorder, Truth, Value};
 use rustc_hash::FxHashMap;
 
 use rules::Dialect;
+
+/// The nodes for which a cleared graph keeps room in its table.
+const KEPT_CAPACITY: usize = 1 << 14;
 
 /// An operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -105,8 +111,11 @@ impl Graph {
     }
 
     pub fn clear(&mut self) {
-        self.nodes.clear();
+        // Clearing a table takes time for its capacity, so one large region must not leave that to
+        // every small one after it.
         self.known.clear();
+        self.known.shrink_to(KEPT_CAPACITY);
+        self.nodes.clear();
     }
 
     /// The simplest term that equals `op` of `operands`.

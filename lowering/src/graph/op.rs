@@ -96,53 +96,67 @@ pub enum Op {
 impl Op {
     /// The number of operands.
     pub fn arity(self) -> usize {
+        use Op::*;
         match self {
-            Self::Input(_) => 0,
-            Self::Function(function) => function.arity(),
-            Self::Clz | Self::Msb | Self::Signum | Self::Not => 1,
-            Self::FNeg | Self::SToF | Self::UToF | Self::Across(_) => 1,
-            Self::Select | Self::FFma => 3,
-            Self::Routine(operation) => operation.arity(),
-            _ => 2,
+            Input(_) => 0,
+            Clz | Msb | Signum | Not | FNeg | SToF | UToF | Across(_) => 1,
+            Add | Sub | Mul | MulHigh | And | Or | Xor | Shl | Shr | Sar | UMin | UMax | SMin
+            | SMax | Eq | Ne | ULt | ULe | SLt | SLe | Both | Either | FAdd | FSub | FMul
+            | FCompare(_) | FDiv => 2,
+            Select | FFma => 3,
+            Function(function) => function.arity(),
+            Routine(operation) => operation.arity(),
         }
     }
 
     /// Whether the result is a truth value.
     pub fn gives_truth(self) -> bool {
+        use Op::*;
         match self {
-            Self::Eq | Self::Ne | Self::ULt | Self::ULe | Self::SLt | Self::SLe => true,
-            Self::Both | Self::Either | Self::Not | Self::FCompare(_) => true,
-            Self::Across(op) => {
+            Eq | Ne | ULt | ULe | SLt | SLe | Both | Either | Not | FCompare(_) => true,
+            Input(_) | Add | Sub | Mul | MulHigh | And | Or | Xor | Shl | Shr | Sar | UMin
+            | UMax | SMin | SMax | Clz | Msb | Signum | Select | FNeg | FAdd | FSub | FMul
+            | FFma | SToF | UToF | FDiv | Function(_) => false,
+            Across(op) => {
                 matches!(op, spirv::Op::GroupNonUniformAllEqual | spirv::Op::SubgroupAllEqualKHR)
             }
-            Self::Routine(operation) => matches!(operation, Operation::Compare(_)),
-            _ => false,
+            Routine(operation) => operation.gives_truth(),
         }
     }
 
     /// Whether the operand at `index` is a truth value.
     pub fn takes_truth(self, index: usize) -> bool {
-        matches!((self, index), (Self::Both | Self::Either | Self::Not, _) | (Self::Select, 0))
+        use Op::*;
+        match self {
+            Both | Either | Not => true,
+            Select => index == 0,
+            Input(_) | Add | Sub | Mul | MulHigh | And | Or | Xor | Shl | Shr | Sar | UMin
+            | UMax | SMin | SMax | Clz | Msb | Signum | Eq | Ne | ULt | ULe | SLt | SLe | FNeg
+            | FAdd | FSub | FMul | FFma | FCompare(_) | SToF | UToF | FDiv | Function(_)
+            | Across(_) | Routine(_) => false,
+        }
     }
 
+    /// Whether the operands may be swapped. Those of floats never are: their order can pick a NaN.
     pub(crate) fn is_commutative(self) -> bool {
         use Op::*;
-        matches!(
-            self,
-            Add | Mul
-                | MulHigh
-                | And
-                | Or
-                | Xor
-                | UMin
-                | UMax
-                | SMin
-                | SMax
-                | Eq
-                | Ne
-                | Both
-                | Either
-        )
+        match self {
+            Add | Mul | MulHigh | And | Or | Xor | UMin | UMax | SMin | SMax | Eq | Ne | Both
+            | Either => true,
+            Input(_) | Sub | Shl | Shr | Sar | Clz | Msb | Signum | ULt | ULe | SLt | SLe
+            | Select | Not | FNeg | FAdd | FSub | FMul | FFma | FCompare(_) | SToF | UToF
+            | FDiv | Function(_) | Across(_) | Routine(_) => false,
+        }
+    }
+
+    /// The input's number, if it is an input.
+    pub fn input(self) -> Option<usize> {
+        if let Self::Input(number) = self { Some(number as usize) } else { None }
+    }
+
+    /// The operation, if it is a routine.
+    pub fn routine(self) -> Option<Operation> {
+        if let Self::Routine(operation) = self { Some(operation) } else { None }
     }
 
     /// The result for these operands, with truth values as 0 and 1, on a device whose floats follow

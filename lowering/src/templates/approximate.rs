@@ -1,8 +1,12 @@
 //! The device's own functions, kept clear of the subnormal range by exact scaling.
 //!
 //! Each gives the device's plain result wherever that is safe, so a guard's two paths agree.
+//!
+//! No result may depend on whether an addition or multiplication here flushes. Lowering the output
+//! again makes those exact, and must change nothing.
 
 use subnormal::format::{MIN_NORMAL, power_of_two};
+use subnormal::machine::Word;
 
 use super::Function::{self, *};
 use super::native::{add, mul};
@@ -27,17 +31,15 @@ struct Exponential {
 }
 
 impl Exponential {
-    fn of(function: Function) -> Self {
-        match function {
-            Exp => Self { low: 82.0, vanishing: 110.0, shift: 32.0, factor: 1.266_416_6e-14 },
-            _ => Self {
-                low: 119.0,
-                vanishing: 160.0,
-                shift: 64.0,
-                factor: f32::from_bits(power_of_two(-64)),
-            },
-        }
-    }
+    /// The factor is e^-32.
+    const NATURAL: Self =
+        Self { low: 82.0, vanishing: 110.0, shift: 32.0, factor: 1.266_416_6e-14 };
+    const BINARY: Self = Self {
+        low: 119.0,
+        vanishing: 160.0,
+        shift: 64.0,
+        factor: f32::from_bits(power_of_two(-64)),
+    };
 
     /// Whether the result may be subnormal. Further down it is zero, scaled or not.
     fn needs_scaling<'g>(&self, x: Bits<'g>) -> Truth<'g> {
@@ -49,72 +51,78 @@ fn call<'g>(function: Function, x: Bits<'g>) -> Bits<'g> {
     Value::word(Op::Function(function), [x])
 }
 
-/// The device's plain result, and what it needs beyond operands that are clear of the subnormals.
-pub(super) fn unscaled<'g>(
-    operation: Operation,
-    a: Bits<'g>,
-    b: Bits<'g>,
+/// A function's fast path: the device's plain result, and what that needs beyond operands that are
+/// clear of the subnormals. `None` if it has no fast path.
+pub(super) fn native_function<'g>(
+    function: Function,
+    x: Bits<'g>,
+    y: Bits<'g>,
 ) -> Option<(Bits<'g>, Truth<'g>)> {
-    Some(match operation {
-        Operation::Approximate(function @ (Exp | Exp2)) => {
-            (call(function, a), !Exponential::of(function).needs_scaling(a))
-        }
-        Operation::Approximate(Pow) => {
-            let power = Value::word(Op::Function(Pow), [a, b]);
-            (power, a.is_zero() | power.magnitude().ge(power_of_two(DECAY_FLOOR)))
-        }
-        Operation::Approximate(Atan2) => return None,
-        Operation::Approximate(function) => (call(function, a), true.into()),
-        _ => (Value::word(Op::FDiv, [a, b]), b.magnitude().lt(power_of_two(DIVISOR_CEILING))),
-    })
+    let result = Word(Value::apply(Op::Function(function), &[x.0, y.0][..function.arity()]));
+    let holds = match function {
+        Exp => !Exponential::NATURAL.needs_scaling(x),
+        Exp2 => !Exponential::BINARY.needs_scaling(x),
+        Pow => x.is_zero() | result.magnitude().ge(power_of_two(DECAY_FLOOR)),
+        Atan2 => return None,
+        Log | Log2 | Sqrt | InverseSqrt | Sin | Cos | Tan | Asin | Acos | Atan | Sinh | Cosh
+        | Tanh | Asinh | Acosh | Atanh => true.into(),
+    };
+    Some((result, holds))
 }
 
-/// The function for all operands.
-pub(super) fn record<'g>(
-    operation: Operation,
+/// The fast path of a quotient, likewise.
+pub(super) fn native_quotient<'g>(a: Bits<'g>, b: Bits<'g>) -> (Bits<'g>, Truth<'g>) {
+    (Value::word(Op::FDiv, [a, b]), b.magnitude().lt(power_of_two(DIVISOR_CEILING)))
+}
+
+fn flushed(method: Method, x: Bits<'_>) -> Bits<'_> {
+    if method.flush { x.flushed() } else { x }
+}
+
+/// A function for all operands.
+pub(super) fn function<'g>(
+    function: Function,
     method: Method,
-    [a, b, _]: [Bits<'g>; 3],
+    x: Bits<'g>,
+    y: Bits<'g>,
 ) -> Bits<'g> {
-    let flushed = |x: Bits<'g>| if method.flush { x.flushed() } else { x };
-    let (a, b) = (flushed(a), flushed(b));
-    flushed(match operation {
-        Operation::Approximate(Pow) => power(method, a, b),
-        Operation::Approximate(Atan2) => angle(method, a, b),
-        Operation::Approximate(function) => unary(function, method, a),
-        _ => quotient(method, a, b),
-    })
+    flushed(method, scaled(function, method, flushed(method, x), flushed(method, y)))
 }
 
-fn unary(function: Function, method: Method, x: Bits<'_>) -> Bits<'_> {
+/// A function that keeps subnormal operands and results. Only some read `y`.
+fn scaled<'g>(function: Function, method: Method, x: Bits<'g>, y: Bits<'g>) -> Bits<'g> {
     let subnormal = x.is_subnormal();
     let of_scaled = |doublings: u32| {
         let scaled = Value::word(Op::UToF, [x.magnitude() << doublings]) | x.sign_bit();
         call(function, subnormal.select(scaled, x))
     };
-    // Roots need an even power of two.
+    let exponential = |exponential: Exponential| {
+        let low = exponential.needs_scaling(x);
+        let native = call(function, low.select(add(x, exponential.shift.to_bits()), x));
+        let factor = exponential.factor.to_bits().into();
+        low.select(exact(Operation::Mul, method, [native, factor, x]), native)
+    };
+    let logarithm = |per_binade: f64| {
+        let excess = (f64::from(-SUBNORMAL_SCALE) * per_binade) as f32;
+        subnormal.select(add(of_scaled(0), excess.to_bits()), of_scaled(0))
+    };
+    // Roots need an even power of two, so their operand is doubled once more.
     let root_scale = (SUBNORMAL_SCALE + 1) / 2;
+    let root = |binades| subnormal.select(mul(of_scaled(1), power_of_two(binades)), of_scaled(1));
     match function {
-        Exp | Exp2 => {
-            let exponential = Exponential::of(function);
-            let low = exponential.needs_scaling(x);
-            let native = call(function, low.select(add(x, exponential.shift.to_bits()), x));
-            low.select(
-                exact(Operation::Mul, method, [native, exponential.factor.to_bits().into(), x]),
-                native,
-            )
-        }
-        Log | Log2 => {
-            let per_binade = if function == Log { std::f64::consts::LN_2 } else { 1.0 };
-            let excess = (f64::from(-SUBNORMAL_SCALE) * per_binade) as f32;
-            subnormal.select(add(of_scaled(0), excess.to_bits()), of_scaled(0))
-        }
-        Sqrt => subnormal.select(mul(of_scaled(1), power_of_two(-root_scale)), of_scaled(1)),
-        InverseSqrt => subnormal.select(mul(of_scaled(1), power_of_two(root_scale)), of_scaled(1)),
+        Exp => exponential(Exponential::NATURAL),
+        Exp2 => exponential(Exponential::BINARY),
+        Log => logarithm(std::f64::consts::LN_2),
+        Log2 => logarithm(1.0),
+        Sqrt => root(-root_scale),
+        InverseSqrt => root(root_scale),
+        Pow => power(method, x, y),
+        Atan2 => angle(method, x, y),
         Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh => {
             x.magnitude().within(1, power_of_two(LINEAR_BELOW)).select(x, call(function, x))
         }
-        // The rest are flat at zero or undefined there, and never tiny.
-        _ => call(function, x),
+        // These are flat at zero or undefined there, and never tiny.
+        Cos | Cosh | Acos | Acosh => call(function, x),
     }
 }
 
@@ -128,7 +136,10 @@ fn nudged(x: Bits<'_>) -> Bits<'_> {
 fn power<'g>(method: Method, x: Bits<'g>, y: Bits<'g>) -> Bits<'g> {
     let pow = |base: Bits<'g>| Value::word(Op::Function(Pow), [base, nudged(y)]);
     let native = pow(nudged(x));
-    let formula = unary(Exp2, method, mul(y, unary(Log2, method, x.magnitude())));
+    // A subnormal's power of a subnormal rounds to 1. Its exponent is made exactly 0, since a device's
+    // `exp2` of a tiny negative number may be an ulp short.
+    let product = mul(nudged(y), scaled(Log2, method, x.magnitude(), y));
+    let formula = scaled(Exp2, method, (x.is_subnormal() & y.is_subnormal()).select(0, product), y);
     let tiny = native.magnitude().lt(power_of_two(DECAY_FLOOR)) & !x.is_zero();
     // OpenCL defines powers of negative numbers. The native one knows their sign, or is a NaN.
     ((x.is_subnormal() & !native.is_nan()) | tiny).select(formula | native.sign_bit(), native)
@@ -136,9 +147,12 @@ fn power<'g>(method: Method, x: Bits<'g>, y: Bits<'g>) -> Bits<'g> {
 
 /// `atan2(y, x)` depends only on the ratio, and is the ratio where that is small and `x` positive.
 fn angle<'g>(method: Method, y: Bits<'g>, x: Bits<'g>) -> Bits<'g> {
-    const BOTH_SMALL: u32 = power_of_two(-40);
+    /// Operands that are both below this are scaled up, so far that even 2^-149 no longer is.
+    const BOTH_SMALL: u32 = power_of_two(-60);
+    const BINADES: u32 = 90;
+    /// Below this, `atan` rounds to its operand.
     const LINEAR: u32 = power_of_two(-20);
-    let binades = y.magnitude().max(x.magnitude()).lt(BOTH_SMALL).then(80);
+    let binades = y.magnitude().max(x.magnitude()).lt(BOTH_SMALL).then(BINADES);
     let scaled = [y, x].map(|side| nudged(exact(Operation::Ldexp, method, [side, binades, side])));
     let ratio = exact(Operation::Div, method, [y, x, x]);
     (ratio.magnitude().lt(LINEAR) & !x.is_negative())
@@ -146,8 +160,10 @@ fn angle<'g>(method: Method, y: Bits<'g>, x: Bits<'g>) -> Bits<'g> {
 }
 
 /// The native quotient where Vulkan bounds it and nothing is subnormal, and otherwise the exact one.
-fn quotient<'g>(method: Method, a: Bits<'g>, b: Bits<'g>) -> Bits<'g> {
+pub(super) fn quotient<'g>(method: Method, a: Bits<'g>, b: Bits<'g>) -> Bits<'g> {
+    let (a, b) = (flushed(method, a), flushed(method, b));
     let native = Value::word(Op::FDiv, [a, b]);
     let bounded = !a.is_subnormal() & b.magnitude().within(MIN_NORMAL, power_of_two(126));
+    // An estimate in the lowest normal binade may stand for a subnormal quotient.
     (bounded & native.field().gt(1)).select(native, exact(Operation::Div, method, [a, b, b]))
 }

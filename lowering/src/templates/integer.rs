@@ -10,7 +10,8 @@ use subnormal::routines::{self, Context, Extremum, NanRule};
 use super::{Method, Operation, Part};
 use crate::graph::{Bits, Truth, Value};
 
-/// Gives the result, and the condition under which a quick run holds.
+/// Gives the result, and the condition under which it holds. With `quick` that is the routine's
+/// fast path, and otherwise it always holds.
 pub(super) fn record<'g>(
     operation: Operation,
     method: Method,
@@ -18,11 +19,9 @@ pub(super) fn record<'g>(
     [a, b, c]: [Bits<'g>; 3],
 ) -> (Bits<'g>, Truth<'g>) {
     use Operation::*;
-    let rounding = match operation {
-        Narrow(_, rounding) | FromDouble(rounding) | FromInteger(_, rounding) => rounding,
-        _ => method.rounding,
-    };
-    let env = method.env(rounding);
+    let env = method.env(method.rounding);
+    // A conversion has its own rounding mode.
+    let converting = |rounding| Context::full(method.env(rounding));
     let cx = &mut if quick { Context::quick(env).without_flags() } else { Context::full(env) };
     let read = if method.flush { a.flushed() } else { a };
     let wide = Wide { low: a, high: b };
@@ -48,15 +47,17 @@ pub(super) fn record<'g>(
         FrexpFraction => routines::frexp(cx, a).value[0],
         FrexpPower => routines::frexp(cx, a).value[1],
         ModfFraction => routines::modf(cx, a).value[0],
-        Narrow(format, _) => routines::narrow(cx, a, format).value,
+        Narrow(format, rounding) => routines::narrow(&mut converting(rounding), a, format).value,
         Widen(format) => routines::widen(cx, a, format).value,
         ToDouble(part) => word_of(routines::to_f64(cx, a).value, part),
-        FromDouble(_) => routines::from_f64(cx, wide).value,
+        FromDouble(rounding) => routines::from_f64(&mut converting(rounding), wide).value,
         ToInteger(to, rounding, part) => {
             word_of(routines::to_integer(cx, a, to, rounding).value, part)
         }
-        FromInteger(from, _) => routines::from_integer(cx, wide, from, Format::SINGLE).value,
-        // These have no integer form, which is to say one that never holds.
+        FromInteger(from, rounding) => {
+            routines::from_integer(&mut converting(rounding), wide, from, Format::SINGLE).value
+        }
+        // These have no integer routine, so their template never holds.
         Approximate(_) => return (a, false.into()),
     };
     (value, cx.holds())

@@ -10,19 +10,18 @@
 //! assert_eq!(add.evaluate(&[1, 2]), Some(3));
 //! ```
 
+// A catch-all arm would give a new operation another's rule.
+#![warn(clippy::wildcard_enum_match_arm)]
+
 mod approximate;
-mod bounds;
-mod doubt;
 mod function;
-mod guard;
+pub mod guard;
 mod integer;
 mod native;
 mod operation;
 mod refined;
 pub(crate) mod region;
 mod scaled;
-#[cfg(test)]
-mod soundness;
 
 pub use function::Function;
 pub use operation::{Operation, Part, Relation};
@@ -88,7 +87,7 @@ pub struct Template {
 pub(crate) enum Path {
     /// Right for all operands.
     Exact,
-    /// The quick run of an integer routine.
+    /// An integer routine's fast path.
     Quick,
     /// The device's own arithmetic.
     Native,
@@ -106,6 +105,12 @@ impl Template {
     /// Shorter integer code, which holds only for the common operands.
     pub fn quick(operation: Operation, method: Method) -> Arc<Self> {
         Self::cached(operation, method, Path::Quick)
+    }
+
+    /// The device's own arithmetic, which is right only under a [guard]. It never holds if
+    /// the device has no instruction for the operation.
+    pub fn native(operation: Operation, method: Method) -> Arc<Self> {
+        Self::cached(operation, method, Path::Native)
     }
 
     /// The fast path and the guard of a region that has only this operation.
@@ -131,9 +136,9 @@ impl Template {
             term.constant().unwrap_or_else(|| values[term.index().unwrap_or(0)])
         };
         for node in &self.nodes {
-            values.push(match node.op {
-                Op::Input(index) => *operands.get(index as usize)?,
-                op => op.evaluate(node.args.map(|term| read(&values, term)))?,
+            values.push(match node.op.input() {
+                Some(number) => *operands.get(number)?,
+                None => node.op.evaluate(node.args.map(|term| read(&values, term)))?,
             });
         }
         (read(&values, self.holds) != 0).then(|| read(&values, self.value))
@@ -141,7 +146,7 @@ impl Template {
 
     /// The number of operations in it.
     pub fn cost(&self) -> usize {
-        self.nodes.iter().filter(|node| !matches!(node.op, Op::Input(_))).count()
+        self.nodes.iter().filter(|node| node.op.input().is_none()).count()
     }
 
     /// There are only so many operations and methods, so a process keeps all that it has recorded.
@@ -196,10 +201,10 @@ impl Template {
         let specialize = operands.iter().enumerate().any(special);
         let mut copies = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {
-            copies.push(match node.op {
-                Op::Input(index) => operands[index as usize],
-                _ if specialize => graph.simplify(node.translate(&copies)),
-                _ => graph.insert(node.translate(&copies)),
+            copies.push(match node.op.input() {
+                Some(number) => operands[number],
+                None if specialize => graph.simplify(node.translate(&copies)),
+                None => graph.insert(node.translate(&copies)),
             });
         }
         (self.value.translate(&copies), self.holds.translate(&copies))
@@ -208,15 +213,23 @@ impl Template {
 
 /// Records the shortest code that is right for all operands.
 fn exact<'g>(operation: Operation, method: Method, operands: [Bits<'g>; 3]) -> Bits<'g> {
-    let by_fpu = match (operation, method.fpu) {
-        (Operation::Approximate(_) | Operation::ApproximateDiv, _) => {
-            Some(approximate::record(operation, method, operands))
+    use Operation::*;
+    let [a, b, _] = operands;
+    let native = || native::record(operation, method, operands).map(|(value, _)| value);
+    let by_fpu = match operation {
+        Approximate(function) => Some(approximate::function(function, method, a, b)),
+        ApproximateDiv => Some(approximate::quotient(method, a, b)),
+        // No conversion from an integer meets a subnormal.
+        FromInteger(..) => (method.fpu != Fpu::Untrusted).then(native).flatten(),
+        Add | Sub | Mul | Fma | Div | Sqrt | Fmod | Modulo | Remainder | Neg | Abs | Sign
+        | Saturate | Min | Max | Compare(_) | Integral(_) | Ldexp | FrexpFraction | FrexpPower
+        | ModfFraction | Narrow(..) | Widen(_) | ToDouble(_) | FromDouble(_) | ToInteger(..) => {
+            match method.fpu {
+                Fpu::Exact => native(),
+                Fpu::Flushing if !method.flush => scaled::record(operation, method.fused, operands),
+                Fpu::Flushing | Fpu::Untrusted => None,
+            }
         }
-        (Operation::FromInteger(..), Fpu::Flushing) | (_, Fpu::Exact) => {
-            native::record(operation, method, operands).map(|(value, _)| value)
-        }
-        (_, Fpu::Flushing) if !method.flush => scaled::record(operation, method.fused, operands),
-        _ => None,
     };
     by_fpu.unwrap_or_else(|| integer::record(operation, method, false, operands).0)
 }

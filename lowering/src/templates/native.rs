@@ -31,31 +31,32 @@ pub(super) fn compare<'g>(relation: Relation, a: Bits<'g>, b: impl Into<Bits<'g>
 }
 
 /// The operation as the device does it, if it has an instruction that is right away from subnormals.
-/// The condition is what the instruction needs beyond what [`bounds`](super::bounds) sees to.
+/// The condition is what the instruction needs beyond what the [guard](super::guard) sees to.
 pub(super) fn record<'g>(
     operation: Operation,
     method: Method,
     [a, b, c]: [Bits<'g>; 3],
 ) -> Option<(Bits<'g>, Truth<'g>)> {
+    use Operation::*;
     // Refining can fail, so it needs a guard to fall back on.
     let refines = method.fused && method.fpu == Fpu::Flushing;
     let value = match operation {
-        Operation::Add => add(a, b),
-        Operation::Sub => sub(a, b),
-        Operation::Mul => mul(a, b),
-        Operation::Fma if method.fused => fma(a, b, c),
-        Operation::Div if refines => return Some(refined::quotient(a, b)),
-        Operation::Sqrt if refines => return Some(refined::root(a)),
-        Operation::Compare(relation) => Word(compare(relation, a, b).0),
-        Operation::FromInteger(Integer { bits: ..=32, signed }, rounding)
-            if rounding == method.rounding =>
-        {
-            Value::word(if signed { Op::SToF } else { Op::UToF }, [a])
+        Add => add(a, b),
+        Sub => sub(a, b),
+        Mul => mul(a, b),
+        Fma => method.fused.then(|| fma(a, b, c))?,
+        Div => return refines.then(|| refined::quotient(a, b)),
+        Sqrt => return refines.then(|| refined::root(a)),
+        Compare(relation) => Word(compare(relation, a, b).0),
+        FromInteger(Integer { bits, signed }, rounding) => {
+            let op = if signed { Op::SToF } else { Op::UToF };
+            (bits <= 32 && rounding == method.rounding).then(|| Value::word(op, [a]))?
         }
-        Operation::Approximate(_) | Operation::ApproximateDiv => {
-            return approximate::unscaled(operation, a, b);
-        }
-        _ => return None,
+        Approximate(function) => return approximate::native_function(function, a, b),
+        ApproximateDiv => return Some(approximate::native_quotient(a, b)),
+        Fmod | Modulo | Remainder | Neg | Abs | Sign | Saturate | Min | Max | Integral(_)
+        | Ldexp | FrexpFraction | FrexpPower | ModfFraction | Narrow(..) | Widen(_)
+        | ToDouble(_) | FromDouble(_) | ToInteger(..) => return None,
     };
     Some((value, true.into()))
 }

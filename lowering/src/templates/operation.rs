@@ -81,19 +81,77 @@ pub enum Part {
     High,
 }
 
+/// Lists operations by their variants. It does not compile unless it names every variant.
+macro_rules! every_operation {
+    ($($plain:ident),*; $($variant:ident in $operations:expr,)*) => {{
+        let _is_exhaustive = |operation| match operation {
+            $(Operation::$plain)|* | $(Operation::$variant(..))|* => (),
+        };
+        let mut all = vec![$(Operation::$plain),*];
+        $(all.extend($operations);)*
+        all
+    }};
+}
+
 impl Operation {
+    /// Every operation that an instruction can expand into.
+    pub fn all() -> Vec<Self> {
+        use Operation::*;
+        use Rounding::*;
+        let (formats, parts) = ([Format::HALF, Format::BFLOAT], [Part::Low, Part::High]);
+        // Those of an `FPRoundingMode` decoration.
+        let modes = [NearestEven, TowardZero, Down, Up];
+        let integers =
+            [8, 16, 32, 64].map(|bits| [true, false].map(|signed| Integer { bits, signed }));
+        let conversions = || {
+            integers.as_flattened().iter().flat_map(|&integer| modes.map(|mode| (integer, mode)))
+        };
+        every_operation!(
+            Add, Sub, Mul, Fma, Div, Sqrt, Fmod, Modulo, Remainder, Neg, Abs, Sign, Saturate, Min,
+            Max, Ldexp, FrexpFraction, FrexpPower, ModfFraction, ApproximateDiv;
+            Compare in Relation::INSTRUCTIONS.map(|(_, relation)| Compare(relation)),
+            Integral in modes.into_iter().chain([NearestAway]).map(Integral),
+            Narrow in formats.into_iter().flat_map(|to| modes.map(|mode| Narrow(to, mode))),
+            Widen in formats.map(Widen),
+            ToDouble in parts.map(ToDouble),
+            FromDouble in modes.map(FromDouble),
+            ToInteger in conversions().flat_map(|(to, mode)| {
+                parts.map(|part| ToInteger(to, mode, part)).into_iter().take(words(to))
+            }),
+            FromInteger in conversions().map(|(from, mode)| FromInteger(from, mode)),
+            Approximate in Function::ALL.iter().copied().map(Approximate),
+        )
+    }
+
     /// The number of operand words.
     pub fn arity(self) -> usize {
         use Operation::*;
         match self {
-            Fma => 3,
+            Sqrt | Neg | Abs | Sign | Saturate | Integral(_) | FrexpFraction | FrexpPower
+            | ModfFraction | Narrow(..) | Widen(_) | ToDouble(_) | ToInteger(..) => 1,
             Add | Sub | Mul | Div | ApproximateDiv | Fmod | Modulo | Remainder | Min | Max
-            | Compare(_) | Ldexp => 2,
-            FromDouble(_) | FromInteger(Integer { bits: 64, .. }, _) => 2,
+            | Compare(_) | Ldexp | FromDouble(_) => 2,
+            Fma => 3,
+            FromInteger(from, _) => words(from),
             Approximate(function) => function.arity(),
-            _ => 1,
         }
     }
+
+    /// Whether the result is a truth value.
+    pub fn gives_truth(self) -> bool {
+        use Operation::*;
+        match self {
+            Compare(_) => true,
+            Add | Sub | Mul | Fma | Div | Sqrt | Fmod | Modulo | Remainder | Neg | Abs | Sign
+            | Saturate | Min | Max | Integral(_) | Ldexp | FrexpFraction | FrexpPower
+            | ModfFraction | Narrow(..) | Widen(_) | ToDouble(_) | FromDouble(_)
+            | ToInteger(..) | FromInteger(..) | ApproximateDiv | Approximate(_) => false,
+        }
+    }
+}
+
+fn words(integer: Integer) -> usize {
+    integer.bits.div_ceil(u32::BITS) as usize
 }
 
 /// A set of the four ways in which two numbers can relate.

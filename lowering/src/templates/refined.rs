@@ -1,7 +1,7 @@
 //! Correctly rounded quotients and roots from a device's estimates, for a guard's fast path.
 //!
 //! A fused multiply-add gives an estimate's residual exactly. The residual times a slope is the
-//! estimate's error, and adding that rounds right unless the true value is all but a tie. So the
+//! estimate's error, and adding that rounds right unless the true value is very near a tie. So the
 //! step is taken again with a slope that is surely too steep. If even that leaves the result as it
 //! is, the true error would too, and the result is right. Otherwise the guard trips: for about one
 //! operand in 200,000, and for infinities, NaNs and zero divisors.
@@ -14,10 +14,11 @@ use super::approximate::DIVISOR_CEILING;
 use super::native::{compare, fma, mul, neg};
 use crate::graph::{Bits, Op, Truth, Value};
 
-/// A residual is a multiple of the operand over 2^48, so from 2 to this power up it cannot flush.
+/// The least exponent of a dividend or radicand. A residual is that operand less a 48-bit product,
+/// so it is zero or at most 48 binades smaller, and from here up it is never subnormal.
 pub(super) const OPERAND_FLOOR: i32 = -126 + 48;
 
-/// 1 + 2^-18. Vulkan holds the device's slopes within 2.5 last places, which is under 2^-21.
+/// 1 + 2^-18. Vulkan holds the device's slopes within 2.5 ulps, which is under 2^-21.
 const STEEPER: u32 = ONE + (1 << 5);
 
 fn refine<'g>(
@@ -39,7 +40,8 @@ pub(super) fn quotient<'g>(a: Bits<'g>, b: Bits<'g>) -> (Bits<'g>, Truth<'g>) {
     (magnitude | (a ^ b).sign_bit(), settled & divisor.lt(power_of_two(DIVISOR_CEILING)))
 }
 
-/// With a finite slope, either zero stays as it is.
+/// The inverse root is taken of at least the smallest normal number. That keeps the slope finite
+/// for a zero, which then goes through every step unchanged.
 pub(super) fn root(x: Bits<'_>) -> (Bits<'_>, Truth<'_>) {
     let inverse = Value::word(Op::Function(InverseSqrt), [x.magnitude().max(MIN_NORMAL)]);
     let slope = mul(inverse, power_of_two(-1));

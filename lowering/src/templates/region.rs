@@ -1,12 +1,11 @@
 //! Turning a region of exact operations into code: for all operands, or as a fast path.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use subnormal::format::{BIAS, FRACTION, MIN_NORMAL, power_of_two};
+use subnormal::format::{BIAS, FRACTION};
 
-use super::guard::{Guard, Passes, Region, Test};
+use super::guard::{Checks, Guard, Region};
 use super::{Fpu, Key, Method, Operation, Path, Template};
 use crate::Inline;
 use crate::graph::{Graph, Node, Op, Term, live};
@@ -18,6 +17,14 @@ const SHORT: usize = 6;
 /// The operations that a branch and its phis are taken to cost, and those of a called routine.
 const BRANCH: usize = 6;
 const CALL: usize = 32;
+
+/// The operations whose integer routines have a fast path that is worth a branch.
+const QUICK: [Operation; 7] = {
+    use Operation::*;
+    [Add, Sub, Mul, Fma, Div, Sqrt, Fmod]
+};
+/// The arithmetic that is native even in the fallback, where its operands' bounds make it safe.
+const UNGUARDED: [Operation; 4] = [Operation::Add, Operation::Sub, Operation::Mul, Operation::Fma];
 
 /// A region's code by one path.
 pub(crate) struct RegionCode {
@@ -33,13 +40,10 @@ impl RegionCode {
     pub fn pays(&self, exact: &[Term], code: &Graph) -> bool {
         let cost = |roots: &[Term]| -> usize {
             let nodes = code.nodes().iter().zip(live(code.nodes(), roots.iter().copied()));
-            let cost = |(node, live): (&Node, bool)| match node.op {
-                _ if !live => 0,
-                Op::Input(_) => 0,
-                Op::Routine(_) => CALL,
-                _ => 1,
+            let cost = |(node, _): (&Node, bool)| {
+                if node.op.routine().is_some() { CALL } else { usize::from(node.op.arity() > 0) }
             };
-            nodes.map(cost).sum()
+            nodes.filter(|&(_, live)| live).map(cost).sum()
         };
         cost(&[&self.values[..], &[self.screen.unwrap_or(self.holds)]].concat()) + BRANCH
             < cost(exact)
@@ -88,19 +92,18 @@ impl RegionCompiler {
         let live = live(region.nodes(), roots.iter().copied());
         let uses = Region { graph: region, roots, live: &live, flush: method.flush };
         let guard = self.plan(&uses, method, path);
-        // Where subnormals must flush, a device that keeps one can make a wrong result large.
-        let screen = (path == Path::Native && !method.flush).then(|| guard.screen(&uses)).flatten();
-        let mut keys = [Some(&guard.tests), screen.as_ref()]
-            .map(|tests| tests.map(|tests| (tests, Keys::default())));
+        let screen = (path == Path::Native).then(|| guard.screen(&uses)).flatten();
+        let mut checks = [Some(&guard.tests), screen.as_ref()]
+            .map(|tests| tests.map(|tests| (tests, Checks::default())));
         let (mut values, mut required) = (Vec::with_capacity(live.len()), Term::TRUE);
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
-            let value = match node.op {
+            let value = match node.op.routine() {
                 _ if !live[index] => Term::FALSE,
-                Op::Routine(operation) if guard.fast[index] => {
+                Some(operation) if guard.fast[index] => {
                     let by = if path == Path::Quick { path } else { Path::Native };
                     match self.template(operation, method, by).instantiate(code, node.operands()) {
-                        // A constant operand, such as a zero, can rule a quick run out altogether.
+                        // A constant operand, such as a zero, can rule a fast path out altogether.
                         (_, Term::FALSE) if path == Path::Quick => {
                             self.routine(operation, node, method, code)
                         }
@@ -110,18 +113,18 @@ impl RegionCompiler {
                         }
                     }
                 }
-                Op::Routine(operation) => self.routine(operation, node, method, code),
-                _ => code.simplify(node),
+                Some(operation) => self.routine(operation, node, method, code),
+                None => code.simplify(node),
             };
             // Testing a value as soon as it exists lets it die sooner.
-            for (tests, keys) in keys.iter_mut().flatten() {
+            for (tests, checks) in checks.iter_mut().flatten() {
                 if let Some(test) = tests[index] {
-                    keys.add(value, test, code);
+                    checks.add(value, test, code);
                 }
             }
             values.push(value);
         }
-        let [holds, screen] = keys.map(|keys| Some(keys?.1.pass(required, code)));
+        let [holds, screen] = checks.map(|checks| Some(checks?.1.pass(required, code)));
         let values = roots.iter().map(|root| root.translate(&values)).collect();
         match screen {
             // With no test of its own, it passes whatever the guard would.
@@ -134,23 +137,24 @@ impl RegionCompiler {
 
     /// Which operations are quick or native on the path, and which values must be tested for that.
     fn plan(&mut self, region: &Region, method: Method, path: Path) -> Guard {
-        use Operation::*;
-        let can_take = |(node, &live): (&Node, &bool)| match (node.op, path) {
-            (Op::Routine(Add | Sub | Mul | Fma | Div | Sqrt | Fmod), Path::Quick) => true,
-            (Op::Routine(operation), Path::Native) => {
-                live && self.template(operation, method, path).holds != Term::FALSE
+        let can_take = |(node, &live): (&Node, &bool)| {
+            let Some(operation) = node.op.routine().filter(|_| live) else { return false };
+            match path {
+                Path::Quick => QUICK.contains(&operation),
+                Path::Native => self.template(operation, method, path).holds != Term::FALSE,
+                // Without a guard, an instruction must have no condition of its own.
+                Path::Exact => {
+                    method.fpu == Fpu::Flushing
+                        && (UNGUARDED.contains(&operation) || operation.gives_truth())
+                        && self.template(operation, method, Path::Native).holds == Term::TRUE
+                }
             }
-            (Op::Routine(operation @ (Add | Sub | Mul | Fma | Compare(_))), Path::Exact) => {
-                (live && method.fpu == Fpu::Flushing)
-                    && self.template(operation, method, Path::Native).holds == Term::TRUE
-            }
-            _ => false,
         };
         let fast: Vec<bool> = region.graph.nodes().iter().zip(region.live).map(can_take).collect();
         match path {
             Path::Native => Guard::derive(region, &fast),
             Path::Exact if fast.contains(&true) => Guard::untested(region, &fast),
-            _ => Guard { tests: vec![None; fast.len()], fast },
+            Path::Exact | Path::Quick => Guard { tests: vec![None; fast.len()], fast },
         }
     }
 
@@ -173,36 +177,6 @@ impl RegionCompiler {
         let (value, _) = template.instantiate(code, node.operands());
         self.inlined += cost;
         value
-    }
-}
-
-/// A guard's tests, as they are being collected: for each floor, the least key of the values that
-/// are tested against it, and what that must reach.
-#[derive(Default)]
-struct Keys(BTreeMap<i32, (Term, u32)>);
-
-impl Keys {
-    /// Doubling drops the sign. Taking 1 then sends zeros to the top, and adding 1 to the exponent
-    /// field sends infinities and NaNs to the bottom.
-    fn add(&mut self, value: Term, Test { floor, passes }: Test, code: &mut Graph) {
-        let offset = match passes {
-            Passes::ZerosAndNans => u32::MAX,
-            Passes::Nans => 0,
-            Passes::Nothing => 2 * MIN_NORMAL,
-        };
-        let doubled = code.apply(Op::Shl, &[value, Term::Const(1)]);
-        let key = code.apply(Op::Add, &[doubled, Term::Const(offset)]);
-        let (least, limit) = self.0.entry(floor).or_insert((key, 0));
-        *least = code.apply(Op::UMin, &[*least, key]);
-        *limit = (2 * power_of_two(floor)).wrapping_add(offset).max(*limit);
-    }
-
-    /// The condition that they all pass, and that `required` holds.
-    fn pass(self, required: Term, code: &mut Graph) -> Term {
-        self.0.into_values().fold(required, |all, (least, limit)| {
-            let passes = code.apply(Op::ULe, &[Term::Const(limit), least]);
-            code.apply(Op::Both, &[all, passes])
-        })
     }
 }
 

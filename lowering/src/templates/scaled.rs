@@ -58,13 +58,17 @@ pub(super) fn record<'g>(
     fused: bool,
     [a, b, c]: [Bits<'g>; 3],
 ) -> Option<Bits<'g>> {
+    use Operation::*;
     let scale = Scale { binades: 32, fused };
     match operation {
-        Operation::Add => Some(sum(scale, a, b, add(a, b))),
-        Operation::Sub => Some(sum(scale, a, b ^ SIGN, sub(a, b))),
-        Operation::Mul if fused => Some(product(scale, a, b)),
-        Operation::Fma if fused => Some(fused_sum(a, b, c)),
-        _ => None,
+        Add => Some(sum(scale, a, b, add(a, b))),
+        Sub => Some(sum(scale, a, b ^ SIGN, sub(a, b))),
+        Mul => fused.then(|| product(scale, a, b)),
+        Fma => fused.then(|| fused_sum(a, b, c)),
+        Div | Sqrt | Fmod | Modulo | Remainder | Neg | Abs | Sign | Saturate | Min | Max
+        | Compare(_) | Integral(_) | Ldexp | FrexpFraction | FrexpPower | ModfFraction
+        | Narrow(..) | Widen(_) | ToDouble(_) | FromDouble(_) | ToInteger(..) | FromInteger(..)
+        | ApproximateDiv | Approximate(_) => None,
     }
 }
 
@@ -77,7 +81,9 @@ fn sum<'g>(scale: Scale, a: Bits<'g>, b: Bits<'g>, native: Bits<'g>) -> Bits<'g>
     let scaled = add(scale.up(a, a.sign_bit()), scale.up(b, b.sign_bit()));
     // Scaling lost the sign of -0, which matters only when both terms are negative.
     let sign = (scaled | (a & b)).sign_bit();
-    // A tiny sum gains the edge and any other doubles, so that taking off the edge's bits undoes both.
+    // A sum below the edge gains the edge, which leaves the subnormal's bits in the fraction field.
+    // Any other sum is doubled. Either way the exponent field is then too high by that of the edge,
+    // so one integer subtraction scales both kinds back down.
     let lifted = add(scaled, scaled.max(sign | scale.edge()));
     ((a | b) & LARGE_EXPONENT).eq(0).select(lifted - scale.edge(), native)
 }
@@ -117,8 +123,10 @@ fn fused_sum<'g>(a: Bits<'g>, b: Bits<'g>, c: Bits<'g>) -> Bits<'g> {
     let z = small.select(scale.magnitude_up(c.magnitude()), repaired) | addend_sign;
     let result = fma(x, y, z);
 
-    // A tiny result must be rounded with an offset that moves it between the edge and twice the
-    // edge. Only an offset that opposes the addend can join it exactly, so that decides its size.
+    // A tiny result must be rounded only once, onto the subnormal grid. So an offset is taken from
+    // the addend before the `Fma`, to move the result between the edge and twice the edge, and is
+    // given back afterwards. The offset has the addend's sign, so that taking it off is exact. A
+    // result of that sign then needs twice the edge, and one of the other sign needs the edge.
     let lone_product_sign = smaller.eq(0).select(product_sign & addend_sign, product_sign);
     let sign = c.is_zero().select(lone_product_sign, result.sign_bit());
     let offset =

@@ -1,0 +1,6 @@
+//! The analysis as a whole. Its single rules are proved, in the conformance crate.
+
+mod device;
+mod plans;
+mod regions;
+mod soundness;
