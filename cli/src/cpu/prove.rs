@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
 use subnormal_conformance::prove::{
-    Claim, Counterexample, Effort, Prover, Verdict, claims, topics,
+    Claim, Counterexample, Effort, Prover, Statement, Verdict, claims, topics,
 };
 use subnormal_conformance::recorded::Code;
 
@@ -16,13 +16,13 @@ use crate::files;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The operations, by their TestFloat names, or `rules` [default: all]
+    /// The operations, by their TestFloat names, `rules` or `guards` [default: all]
     #[arg(value_name = "OP", value_parser = named(topics().map(|topic| (topic, topic))))]
     topics: Vec<&'static str>,
     /// The kinds of code, separated by commas [default: all]
     #[arg(long, value_delimiter = ',', value_parser = named(Code::ALL.map(|code| (code.name, code))))]
     subject: Vec<Code>,
-    /// Only the proofs that take about a second or less
+    /// Only the proofs that take a few seconds at most
     #[arg(long)]
     quick: bool,
     /// Also try the claims that the solver is not known to finish
@@ -78,11 +78,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 proved += 1;
                 writeln!(out, "proved in {seconds:.1} s")?;
             }
-            Verdict::Refuted(Counterexample { inputs, found, command }) => {
+            Verdict::Refuted(Counterexample { inputs, found, command, knowledge }) => {
                 refuted += 1;
                 let inputs: String = inputs.iter().map(|word| format!(" {word:08X}")).collect();
-                let command = command.as_deref().unwrap_or("these are the rule's a, b, c, d and p");
-                writeln!(out, "WRONG\n  got {found:08X} for{inputs}: {command}")?;
+                let is_rewrite = matches!(claim.statement, Statement::Rule(_));
+                let hint =
+                    command.or(is_rewrite.then(|| "these are the rule's a, b, c, d and p".into()));
+                let hint = hint.map(|hint| format!(": {hint}")).unwrap_or_default();
+                writeln!(out, "WRONG\n  got {found:08X} for{inputs}{hint}")?;
+                for line in knowledge {
+                    writeln!(out, "  {line}")?;
+                }
             }
             Verdict::Undecided => writeln!(out, "NOT PROVED in {seconds:.1} s")?,
         }

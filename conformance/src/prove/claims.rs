@@ -1,12 +1,13 @@
 //! The list of claims.
 
 use subnormal::{Env, Rounding};
-use subnormal_lowering::graph::rules;
+use subnormal_lowering::graph::{Op, rules};
+use subnormal_lowering::templates::guard::Rule;
 use subnormal_lowering::templates::{self, Relation};
 
 use super::problem::uses_fpu;
 use super::scaling::ScaledSum;
-use super::{Claim, Statement};
+use super::{Arithmetic, Claim, Statement};
 use crate::environment::{self, ROUNDINGS};
 use crate::operation::Operation;
 use crate::recorded::{Code, counterparts};
@@ -14,7 +15,7 @@ use crate::recorded::{Code, counterparts};
 /// How long a proof takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effort {
-    /// About a second or less.
+    /// A few seconds at most.
     Quick,
     /// Up to some minutes.
     Long,
@@ -67,17 +68,18 @@ const TABLE: &[Row] = {
 };
 
 pub(super) const RULES: &str = "rules";
+pub(super) const GUARDS: &str = "guards";
 
-/// The names of the operations that have claims, and `rules`.
+/// The names of the operations that have claims, `rules` and `guards`.
 pub fn topics() -> impl Iterator<Item = &'static str> {
     let listed = |operation: &&Operation| {
         matches!(operation, Operation::Eq | Operation::Lt | Operation::Le)
             || TABLE.iter().any(|(operations, ..)| operations.contains(operation))
     };
-    Operation::ALL.iter().filter(listed).map(|operation| operation.name()).chain([RULES])
+    Operation::ALL.iter().filter(listed).map(|operation| operation.name()).chain([RULES, GUARDS])
 }
 
-/// Every claim, the quickest first.
+/// Every claim: the rewrite rules, the routines from the quickest on, and the guard rules.
 pub fn claims() -> impl Iterator<Item = Claim> {
     let rules = rules::table().iter().map(|rule| Claim {
         title: format!("rule {}", rule.text()),
@@ -96,7 +98,49 @@ pub fn claims() -> impl Iterator<Item = Claim> {
             }
         }
     }
-    rules.chain(routines)
+    rules.chain(routines).chain(guard_claims())
+}
+
+/// Each rule of the guard analysis in each mode that uses it, and then the facts that they rest on.
+fn guard_claims() -> impl Iterator<Item = Claim> {
+    let of_mode = |flush| Rule::all(flush).into_iter().map(move |rule| guard_claim(rule, flush));
+    let facts = Arithmetic::ALL.map(|arithmetic| Claim {
+        title: format!("facts about a rounded {}", arithmetic.name()),
+        code: None,
+        effort: match arithmetic {
+            Arithmetic::Quotient | Arithmetic::Root => Effort::Quick,
+            Arithmetic::Sum | Arithmetic::Product | Arithmetic::Fma => Effort::Long,
+        },
+        statement: Statement::Facts(arithmetic),
+    });
+    [false, true].into_iter().flat_map(of_mode).chain(facts)
+}
+
+/// The claim that a rule of the guard analysis is sound in a mode.
+pub fn guard_claim(rule: Rule, flush: bool) -> Claim {
+    let subject = match rule {
+        Rule::Constant => "bound of a constant".into(),
+        Rule::Exact(op) => match op.routine() {
+            Some(operation) => format!("bound of exact {operation:?}"),
+            None if op == Op::Select => "bound of a selection".into(),
+            None => "bound of any other word".into(),
+        },
+        Rule::Native(operation) => format!("bound of native {operation:?}"),
+        Rule::SignChange(operation) => format!("facts through {operation:?}"),
+        Rule::Test => "a guard's test".into(),
+        Rule::Untested(operation) => format!("screen of {operation:?}"),
+        Rule::Confirm => "a screen's test".into(),
+    };
+    let is_long = {
+        use templates::Operation::{ApproximateDiv, Div, Fma, Sub};
+        matches!(rule, Rule::Native(Sub | Fma | Div | ApproximateDiv) | Rule::Untested(Sub))
+    };
+    Claim {
+        title: format!("{subject}{}", if flush { " --flush" } else { "" }),
+        code: None,
+        effort: if is_long { Effort::Long } else { Effort::Quick },
+        statement: Statement::Guard { rule, flush, inference: rule.record(flush) },
+    }
 }
 
 pub(super) fn env(rounding: Rounding, flush: bool) -> Env {

@@ -3,6 +3,7 @@
 use subnormal_lowering::graph::{Node, Op, Term};
 use subnormal_lowering::templates::{Relation, Template};
 
+use super::guards::Application;
 use crate::recorded::OUTCOMES;
 
 pub(super) const INPUTS: [&str; 5] = ["x0", "x1", "x2", "x3", "x4"];
@@ -18,6 +19,10 @@ pub(super) enum Reading {
     SharedProduct,
     /// As when constants are folded: shifts count modulo 32.
     Folding,
+    /// For a guard rule: as on a device, of whose rounded results only some facts are known.
+    Facts,
+    /// For a guard rule: as on a device, whose rounded results are the theory's.
+    Theory,
 }
 
 /// The declarations and definitions of a problem. Its inputs are the first of [`INPUTS`].
@@ -25,21 +30,42 @@ pub(super) struct Script {
     pub text: String,
     /// The bits of each native addition's operands after any flush, and of its result before one.
     pub additions: Vec<[String; 3]>,
+    /// The uses of instructions whose results are only described.
+    pub applications: Vec<Application>,
     names: usize,
+}
+
+/// The name of each node of some code.
+pub(super) struct Names(Vec<String>);
+
+impl Names {
+    /// How a term of this sort is written.
+    pub fn of(&self, term: Term, sort: &str) -> String {
+        match term {
+            Term::Node(index) => self.0[index as usize].clone(),
+            Term::Const(value) if sort == BOOL => (value != 0).to_string(),
+            Term::Const(value) => word(value),
+        }
+    }
 }
 
 impl Script {
     pub fn new(inputs: &[&str]) -> Self {
-        let mut script =
-            Self { text: include_str!("words.smt2").into(), additions: Vec::new(), names: 0 };
-        let bits = (0..32).fold(word(32), |lower, bit| {
-            format!("(ite (= ((_ extract {bit} {bit}) x) #b1) {} {lower})", word(31 - bit))
-        });
-        script.line(&format!("(define-fun clz ((x Word)) Word {bits})"));
+        let text = include_str!("words.smt2").into();
+        let mut script = Self { text, additions: Vec::new(), applications: Vec::new(), names: 0 };
+        script.count_zeros("clz", (0..32).map(|bit| (bit, 31 - bit)));
         for (input, sort) in INPUTS.iter().zip(inputs) {
             script.line(&format!("(declare-const {input} {sort})"));
         }
         script
+    }
+
+    /// Defines a function that gives the count of the last of these bits that is set, or else 32.
+    pub fn count_zeros(&mut self, name: &str, counts: impl Iterator<Item = (u32, u32)>) {
+        let count = counts.fold(word(32), |otherwise, (bit, count)| {
+            format!("(ite (= ((_ extract {bit} {bit}) x) #b1) {} {otherwise})", word(count))
+        });
+        self.line(&format!("(define-fun {name} ((x Word)) Word {count})"));
     }
 
     pub fn line(&mut self, line: &str) {
@@ -76,35 +102,35 @@ impl Script {
         sort: &str,
         reading: Reading,
     ) -> [String; 2] {
-        let mut names: Vec<String> = Vec::new();
-        let spell = |names: &[String], term, truth| match term {
-            Term::Node(index) => names[index as usize].clone(),
-            Term::Const(value) if truth => (value != 0).to_string(),
-            Term::Const(value) => word(value),
-        };
-        for node in &template.nodes {
-            let operands = [0, 1, 2].map(|i| spell(&names, node.args[i], node.op.takes_truth(i)));
-            let name = match node.op {
-                Op::Input(index) => inputs[index as usize].into(),
-                op => {
-                    let term = match reading {
-                        Reading::SharedProduct if is_wide_product(node, template) => {
-                            self.shared_product(op, &operands)
-                        }
-                        _ => self.instruction(op, &operands, reading),
-                    };
-                    self.define(if op.gives_truth() { BOOL } else { WORD }, &term)
-                }
-            };
-            names.push(name);
+        let names = self.nodes(&template.nodes, inputs, reading);
+        [names.of(template.value, sort), names.of(template.holds, BOOL)]
+    }
+
+    /// Adds code on these inputs.
+    pub fn nodes(&mut self, nodes: &[Node], inputs: &[&str], reading: Reading) -> Names {
+        let mut names = Names(Vec::new());
+        let sort = |is_truth| if is_truth { BOOL } else { WORD };
+        for node @ &Node { op, args } in nodes {
+            let operands = [0, 1, 2].map(|i| names.of(args[i], sort(op.takes_truth(i))));
+            names.0.push(if let Some(number) = op.input() {
+                inputs[number].into()
+            } else {
+                let term = if reading == Reading::SharedProduct && is_wide_product(node, nodes) {
+                    self.shared_product(op, &operands)
+                } else {
+                    self.instruction(op, &operands, reading)
+                };
+                self.define(sort(op.gives_truth()), &term)
+            });
         }
-        [spell(&names, template.value, sort == BOOL), spell(&names, template.holds, true)]
+        names
     }
 
     fn instruction(&mut self, op: Op, operands: &[String; 3], reading: Reading) -> String {
         let [a, b, c] = operands;
         let apply = |function: &str| format!("({function} {})", operands[..op.arity()].join(" "));
         let lesser = |less: &str| format!("(ite ({less} {a} {b}) {a} {b})");
+        let of_guard = matches!(reading, Reading::Facts | Reading::Theory);
         match op {
             Op::Add => apply("bvadd"),
             Op::Sub => apply("bvsub"),
@@ -142,10 +168,16 @@ impl Script {
                 let [x, y] = [a, b].map(|operand| format!("(float {})", self.read(operand)));
                 relates(relation, &x, &y)
             }
+            Op::FAdd | Op::FSub | Op::FMul | Op::FFma if of_guard => {
+                self.flushing(op, &operands[..op.arity()], reading)
+            }
             Op::FNeg | Op::FAdd | Op::FSub | Op::FMul | Op::FFma => {
                 self.arithmetic(op, &operands[..op.arity()])
             }
-            _ => panic!("only a real device knows the result of {op:?}"),
+            Op::FDiv | Op::Function(_) if of_guard => self.estimate(op, &operands[..op.arity()]),
+            Op::FDiv | Op::Function(_) | Op::Across(_) | Op::Routine(_) | Op::Input(_) => {
+                panic!("only a real device knows the result of {op:?}")
+            }
         }
     }
 
@@ -163,12 +195,13 @@ impl Script {
     }
 
     /// `bits`, or perhaps a zero of either sign if `tiny`.
-    fn flush(&mut self, tiny: &str, bits: &str) -> String {
+    pub fn flush(&mut self, tiny: &str, bits: &str) -> String {
         let (flushes, negative) = (self.any(BOOL), self.any(BOOL));
         self.define(WORD, &format!("(ite (and {tiny} {flushes}) (zero {negative}) {bits})"))
     }
 
-    fn read(&mut self, operand: &str) -> String {
+    /// An operand as an instruction reads it.
+    pub fn read(&mut self, operand: &str) -> String {
         self.flush(&format!("(subnormal {operand})"), operand)
     }
 
@@ -213,10 +246,10 @@ impl Script {
     }
 }
 
-/// Whether a node gives one word of a product whose high word the template needs.
-fn is_wide_product(node: &Node, template: &Template) -> bool {
+/// Whether a node gives one word of a product whose high word the code needs.
+fn is_wide_product(node: &Node, nodes: &[Node]) -> bool {
     matches!(node.op, Op::Mul | Op::MulHigh)
-        && template.nodes.contains(&Node { op: Op::MulHigh, args: node.args })
+        && nodes.contains(&Node { op: Op::MulHigh, args: node.args })
 }
 
 pub(super) fn word(value: u32) -> String {

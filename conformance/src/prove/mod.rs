@@ -1,7 +1,8 @@
 //! Proofs that the emitted code is right for all inputs, by the SMT solver Bitwuzla.
 //!
-//! A [`Claim`] says that a template equals SMT-LIB's floating-point theory wherever it holds, or
-//! that a rule's sides are equal. Its problem asks for an input on which that fails, so `unsat` is
+//! A [`Claim`] says that a template equals SMT-LIB's floating-point theory wherever it holds,
+//! that a rewrite rule's sides are equal, or that a rule of the guard analysis is sound.
+//! Its problem asks for an input on which that fails, so `unsat` is
 //! a proof. `docs/proofs.md` gives the assumptions.
 //!
 //! ```no_run
@@ -17,6 +18,7 @@
 
 mod claims;
 mod export;
+mod guards;
 mod problem;
 mod scaling;
 mod solver;
@@ -26,14 +28,16 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
-pub use claims::{Effort, claims, topics};
+pub use claims::{Effort, claims, guard_claim, topics};
 use export::{BOOL, INPUTS, WORD};
+pub use guards::Arithmetic;
 use problem::Form;
 pub use problem::Problem;
 pub use solver::Error;
 use solver::{Answer, Solver};
 use subnormal::Env;
 use subnormal_lowering::graph::rules::TRUTH_INPUT;
+use subnormal_lowering::templates::guard::{self, Inference};
 use subnormal_lowering::templates::{self, Template};
 
 use crate::environment;
@@ -74,6 +78,17 @@ pub enum Statement {
     Rule([Template; 2]),
     /// Scaling two small terms by 2 to this power scales their rounded sum.
     Scaling(i32),
+    /// What a rule of the guard analysis derives is true, given the [`Facts`](Self::Facts).
+    Guard {
+        /// The rule.
+        rule: guard::Rule,
+        /// Whether the right results are those with subnormals flushed.
+        flush: bool,
+        /// Its code.
+        inference: Inference,
+    },
+    /// The theory's operation has the properties from which the guard rules are proved.
+    Facts(Arithmetic),
 }
 
 /// What the solver made of a claim.
@@ -96,6 +111,8 @@ pub struct Counterexample {
     pub found: u32,
     /// The command that shows the right result of an operation.
     pub command: Option<String>,
+    /// For a guard rule, a line on each operand and on the result: what it is, and is taken for.
+    pub knowledge: Vec<String>,
 }
 
 impl Statement {
@@ -104,6 +121,8 @@ impl Statement {
         match self {
             Self::Routine { computes, .. } => vec![WORD; computes.arity()],
             Self::Scaling(_) => vec![WORD; 2],
+            Self::Guard { .. } => vec![WORD; 3],
+            Self::Facts(arithmetic) => vec![WORD; arithmetic.arity()],
             Self::Rule(_) => {
                 (0..=TRUTH_INPUT).map(|i| if i == TRUTH_INPUT { BOOL } else { WORD }).collect()
             }
@@ -114,7 +133,9 @@ impl Statement {
     fn env(&self) -> Env {
         match *self {
             Self::Routine { rounding, flush, .. } => claims::env(rounding, flush),
-            Self::Rule(_) | Self::Scaling(_) => Env::default(),
+            Self::Rule(_) | Self::Scaling(_) | Self::Guard { .. } | Self::Facts(_) => {
+                Env::default()
+            }
         }
     }
 }
@@ -124,14 +145,18 @@ impl Claim {
     pub fn operation(&self) -> Option<Operation> {
         match self.statement {
             Statement::Routine { operation, .. } => Some(operation),
-            Statement::Rule(_) | Statement::Scaling(_) => None,
+            Statement::Rule(_)
+            | Statement::Scaling(_)
+            | Statement::Guard { .. }
+            | Statement::Facts(_) => None,
         }
     }
 
     /// Whether it belongs to one of the [`topics`].
     pub fn is_about(&self, topic: &str) -> bool {
         let Statement::Routine { operation, computes, .. } = self.statement else {
-            return topic == claims::RULES;
+            let of_guards = matches!(self.statement, Statement::Guard { .. } | Statement::Facts(_));
+            return topic == if of_guards { claims::GUARDS } else { claims::RULES };
         };
         let named = Operation::ALL.iter().find(|operation| operation.name() == topic);
         named.is_some_and(|&named| {
@@ -205,9 +230,19 @@ impl Prover {
         problem: &Problem,
         case: usize,
     ) -> Result<Counterexample, Error> {
-        let names = [&INPUTS[..claim.statement.inputs().len()], &["found"]].concat();
-        let mut inputs = self.solver.values(&problem.script_of(case..case + 1), &names)?;
-        let found = inputs.remove(names.len() - 1);
+        let (count, owners) = match &claim.statement {
+            Statement::Guard { inference, .. } => {
+                (inference.premises.len(), guards::owners(inference).collect())
+            }
+            statement => (statement.inputs().len(), Vec::new()),
+        };
+        let parts = Vec::from_iter(owners.iter().copied().flat_map(guards::explaining_names));
+        let mut names = [&INPUTS[..count], &["found"]].concat();
+        names.extend(parts.iter().map(String::as_str));
+        let values = self.solver.values(&problem.script_of(case..case + 1), &names)?;
+        let (inputs, found) = (values[..count].to_vec(), values[count]);
+        let explained = owners.iter().zip(values[count + 1..].as_chunks().0);
+        let knowledge = explained.map(|(owner, &parts)| guards::explain(owner, parts)).collect();
         let command = claim.operation().map(|operation| {
             let [a, b, c] = [0, 1, 2].map(|i| inputs.get(i).map_or(0, |&word| u64::from(word)));
             let wide = operation.operands()[0].width() > 32;
@@ -216,6 +251,6 @@ impl Prover {
             let options = environment::options(claim.statement.env());
             format!("subnormal eval {} {options} {operands}", operation.name())
         });
-        Ok(Counterexample { inputs, found, command })
+        Ok(Counterexample { inputs, found, command, knowledge })
     }
 }

@@ -9,7 +9,7 @@ use subnormal_lowering::templates::{Operation, Template};
 
 use super::export::{BOOL, INPUTS, Reading, Script, WORD, word};
 use super::scaling::{ScaledSum, in_range, scaled, scaled_sum};
-use super::{Claim, Statement, claims, standard};
+use super::{Claim, Statement, claims, guards, standard};
 use crate::recorded::is_native;
 
 /// Exponents further apart than this leave the smaller term no more than a sticky bit.
@@ -31,13 +31,13 @@ pub(super) enum Form {
 }
 
 /// The terms that make up a problem.
-struct Parts {
-    sort: &'static str,
-    found: String,
-    holds: String,
-    right: String,
+pub(super) struct Parts {
+    pub sort: &'static str,
+    pub found: String,
+    pub holds: String,
+    pub right: String,
     /// Conditions to take one at a time. What they leave out is one more case.
-    splits: Vec<String>,
+    pub splits: Vec<String>,
 }
 
 impl Problem {
@@ -50,6 +50,10 @@ impl Problem {
             }
             Statement::Rule(sides) => rule(&mut script, sides),
             Statement::Scaling(binades) => scaling(*binades),
+            Statement::Guard { rule, flush, inference } => {
+                guards::pose(&mut script, *rule, *flush, inference, form)
+            }
+            Statement::Facts(arithmetic) => arithmetic.pose(&mut script, form),
         };
         script.line(&format!("(define-fun found () {sort} {found})"));
         script.line(&format!("(assert (and {holds} (not {right})))"));

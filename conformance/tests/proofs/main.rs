@@ -1,5 +1,7 @@
 //! The quick proofs, and that both the prover and the model of a device can tell a wrong template.
 
+mod guard_faults;
+
 use std::time::Duration;
 
 use subnormal::{Arch, Env, Rounding};
@@ -25,7 +27,9 @@ fn claim(title: &str) -> Claim {
 fn template(claim: &mut Claim) -> &mut Template {
     match &mut claim.statement {
         Statement::Routine { template, .. } | Statement::Rule([_, template]) => template,
-        Statement::Scaling(_) => panic!("{} has no code", claim.title),
+        Statement::Scaling(_) | Statement::Guard { .. } | Statement::Facts(_) => {
+            panic!("{} has no template", claim.title)
+        }
     }
 }
 
@@ -42,10 +46,10 @@ fn refute(claim: &Claim) -> Counterexample {
     }
 }
 
-/// The rules and the routines are a test each, so that they run side by side.
-fn prove_quick(rules: bool) {
+/// Each group of claims is a test of its own, so that they run side by side.
+fn prove_quick(is_in_group: impl Fn(&Claim) -> bool) {
     let mut prover = prover();
-    let chosen = |claim: &Claim| claim.effort == Effort::Quick && claim.code.is_none() == rules;
+    let chosen = |claim: &Claim| claim.effort == Effort::Quick && is_in_group(claim);
     let quick: Vec<_> = claims().filter(chosen).collect();
     assert!(!quick.is_empty());
     for claim in quick {
@@ -55,12 +59,17 @@ fn prove_quick(rules: bool) {
 
 #[test]
 fn every_rule_is_proved() {
-    prove_quick(true);
+    prove_quick(|claim| claim.is_about("rules"));
 }
 
 #[test]
 fn the_quick_claims_about_routines_are_proved() {
-    prove_quick(false);
+    prove_quick(|claim| claim.code.is_some());
+}
+
+#[test]
+fn the_quick_claims_about_guard_rules_are_proved() {
+    prove_quick(|claim| claim.is_about("guards"));
 }
 
 #[test]
@@ -83,7 +92,7 @@ fn a_fault_at_one_input_is_found_with_the_command_that_explains_it() {
     let command = Some("subnormal eval f32_to_f16 --arch wasm --round zero 3F812345".into());
     assert_eq!(
         refute(&faulty),
-        Counterexample { inputs: vec![0x3F81_2345], found: 0x3C08, command }
+        Counterexample { inputs: vec![0x3F81_2345], found: 0x3C08, command, knowledge: Vec::new() }
     );
 }
 
