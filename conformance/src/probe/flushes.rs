@@ -175,7 +175,7 @@ mod tests {
         let cannot = "Round RoundEven Trunc Floor Ceil Step Cos Acos Cosh Acosh Log Log2 Sqrt \
                       InverseSqrt UnpackHalf2x16";
         // This driver's formulas lose a tiny result to cancellation, to a square, or to a clamp.
-        let do_not = "Sinh Asinh Atanh Length Distance Pow Exp Exp2";
+        let do_not = "Asinh Atanh Length Distance Pow Exp Exp2";
         for instruction in device.profile().target.flushes.iter().filter(computed) {
             let name = instruction.to_string();
             assert!(

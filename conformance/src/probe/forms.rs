@@ -2,7 +2,7 @@
 
 use rspirv::dr::Operand;
 use rspirv::spirv::{self, GlslStd450Op as Glsl, GroupOperation, Op, Scope, StorageClass, Word};
-use subnormal::format::{FRACTION_BITS, INFINITY, SIGN};
+use subnormal::format::{FRACTION_BITS, INFINITY, MIN_NORMAL, SIGN, power_of_two};
 use subnormal_lowering::MustFlush;
 
 use crate::kernel::Kernel;
@@ -115,31 +115,38 @@ impl<'k> Forms<'k> {
         Some(words)
     }
 
-    /// For a function that takes its operand's exponent apart: 1 if its result changes when the
-    /// operand is flushed first, and otherwise 0.
+    /// For a function with a known value at +0: 1 if it gives anything else for +0 or a positive
+    /// subnormal, and otherwise 0.
     ///
-    /// Such a function may neither keep nor flush. SwiftShader's `Log2` gives about -127 for every
-    /// subnormal, and minus infinity for zero.
+    /// An approximation may neither keep nor flush such an operand. SwiftShader's `Log2` gives about
+    /// -127 for it, and the `Sinh` of lavapipe 22 gives 2^-25.
     fn misreads_subnormals(&mut self, instruction: MustFlush) -> Option<Word> {
-        let arity = match instruction {
-            MustFlush::Glsl(Glsl::Log | Glsl::Log2 | Glsl::Sqrt | Glsl::InverseSqrt) => 1,
-            MustFlush::Glsl(Glsl::Pow) => 2,
+        use Glsl::*;
+        let MustFlush::Glsl(function) = instruction else { return None };
+        let at_zero = match function {
+            Sin | Tan | Asin | Atan | Sinh | Tanh | Asinh | Atanh | Sqrt | Pow => 0,
+            Log | Log2 => SIGN | INFINITY,
+            InverseSqrt => INFINITY,
             _ => return None,
         };
-        let [x, y] = [0, 1].map(|first| self.vector(first, 1));
+        let operands = [0, 1].map(|first| self.vector(first, 1));
+        let arity = if function == Pow { 2 } else { 1 };
+        let result = self.apply(instruction, operands[0], &operands[..arity]);
         let k = &mut *self.k;
-        let (bits, float) = (k.bits(x.id, Type::F32)[0], k.ty(Type::F32));
-        let [sign, field] = [SIGN, INFINITY].map(|mask| k.with_word(Op::BitwiseAnd, bits, mask));
-        let zero = k.word(0);
-        let is_tiny = k.op(Op::IEqual, k.boolean, &[field, zero]);
-        let flushed = k.op(Op::Select, k.uint, &[is_tiny, sign, bits]);
-        let flushed = Value { id: k.op(Op::Bitcast, float, &[flushed]), ..x };
-        let results = [x, flushed].map(|x| {
-            let result = self.apply(instruction, x, &[x, y][..arity]);
-            self.k.bits(result.id, Type::F32)[0]
-        });
-        let differs = self.k.op(Op::INotEqual, self.k.boolean, &results);
-        Some(self.k.bits(differs, Type::Bool)[0])
+        let mut test = |relation, value: Value, constant| {
+            let pair = [k.bits(value.id, Type::F32)[0], k.word(constant)];
+            k.op(relation, k.boolean, &pair)
+        };
+        let mut conditions = vec![
+            test(Op::ULessThan, operands[0], MIN_NORMAL),
+            test(Op::INotEqual, result, at_zero),
+        ];
+        if function == Pow {
+            // A square root brings a misread base well into the normal range.
+            conditions.push(test(Op::IEqual, operands[1], power_of_two(-1)));
+        }
+        let all = conditions.into_iter().reduce(|p, q| k.op(Op::LogicalAnd, k.boolean, &[p, q]))?;
+        Some(k.bits(all, Type::Bool)[0])
     }
 
     fn scalars(&mut self, Value { id, rows, is_matrix }: Value) -> Vec<Word> {
