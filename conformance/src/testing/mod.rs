@@ -16,7 +16,24 @@ fn conda_prefix() -> PathBuf {
     crate::path_in("SUBNORMAL_CONDA_PREFIX").unwrap_or_else(|| crate::cache().join("conda"))
 }
 
-/// Says what a test could not cover on this machine, past the harness's capture of its output.
+/// Says what a test could not cover, for want of a driver or a tool.
+///
+/// # Panics
+/// If `SUBNORMAL_FULL_COVERAGE` is set, as `.ci/run` does where it can install everything.
+#[track_caller]
 pub fn not_covered(what: &str) {
-    writeln!(std::io::stderr(), "NOT COVERED: {what}").expect("standard error is open");
+    let is_required =
+        std::env::var_os("SUBNORMAL_FULL_COVERAGE").is_some_and(|set| !set.is_empty());
+    assert!(!is_required, "NOT COVERED: {what}");
+    announce(&format!("NOT COVERED: {what}"));
+}
+
+/// Says what a test could not cover because this CPU lacks it, which no package can mend.
+pub fn not_on_this_cpu(what: &str) {
+    announce(&format!("Not on this CPU: {what}"));
+}
+
+/// Writes a line past the harness, which hides what a passing test prints with `eprintln!`.
+fn announce(line: &str) {
+    writeln!(std::io::stderr(), "{line}").expect("standard error is open");
 }

@@ -6,7 +6,7 @@ use subnormal::{Arch, Env, F32, batch::Level};
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::host::{self, Fpu, Mode, Round};
 use subnormal_conformance::operation::{Operation, Outcome};
-use subnormal_conformance::testing::not_covered;
+use subnormal_conformance::testing::not_on_this_cpu;
 use subnormal_conformance::{batch, environment};
 
 use crate::{assert_both_match, cases, cases_with_all_edges};
@@ -16,7 +16,7 @@ fn bits_payloads_and_flags_match_in_every_mode_of_the_fpu() {
     let modes = |op| environment::all().filter_map(move |env| Some((env, Fpu::for_env(op, env)?)));
     assert_eq!(modes(Operation::MulAdd).count(), 16, "this test needs AVX2, FMA and F16C");
     if modes(Operation::ToU32).next().is_none() {
-        not_covered("x86's unsigned conversions on real hardware, which need AVX-512");
+        not_on_this_cpu("x86's unsigned conversions on real hardware, which need AVX-512");
     }
     for &operation in Operation::ALL {
         for (env, fpu) in modes(operation) {

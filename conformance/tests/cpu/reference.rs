@@ -108,7 +108,11 @@ fn no_method_of_env_is_missing_from_the_table() {
 
 #[test]
 fn the_methods_of_f32_give_what_the_primitive_does() {
-    let canonical = |x: f32| if x.is_nan() { F32::NAN.to_bits() } else { x.to_bits() };
+    // In sight of a square root, LLVM takes this for a needless test and keeps the root's own NaN.
+    let canonical = |x| match std::hint::black_box::<f32>(x) {
+        x if x.is_nan() => F32::NAN.to_bits(),
+        x => x.to_bits(),
+    };
     let operations = [Operation::MulAdd, Operation::Div, Operation::ToI32, Operation::ToU64];
     for case in operations.into_iter().flat_map(|op| crate::cases(op, Env::default(), 50_000)) {
         let [a, b, c] = case.map(|bits| F32::from_bits(bits as u32));
