@@ -5,7 +5,7 @@ use subnormal::format::Format;
 use subnormal::routines::Integer;
 
 use super::{Operand, Real, Site, Words};
-use crate::module::Scalar;
+use crate::ir::Scalar;
 use crate::templates::{Operation, Part};
 
 /// The words of one result of the given type.

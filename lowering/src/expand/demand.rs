@@ -6,7 +6,8 @@
 use spirv::{Capability, GlslStd450Op as Glsl, Op};
 
 use super::{Entry, OPAQUE};
-use crate::module::{Instruction, Module, Scalar, Set};
+use crate::binary::Instruction;
+use crate::ir::{Module, Scalar, Set};
 use crate::plan::Plan;
 use crate::templates::Fpu;
 use crate::{Accuracy, Flushes, MustFlush, Treatment};

@@ -15,7 +15,8 @@ pub(crate) use table::OPENCL_NAMES;
 use spirv::Op;
 use subnormal::Rounding;
 
-use crate::module::{Instruction, Module, Shape};
+use crate::binary::Instruction;
+use crate::ir::{Module, Shape};
 use crate::plan::Plan;
 use crate::templates::Operation;
 
@@ -109,7 +110,7 @@ impl Entry {
             Self::Across(place, _) => operands.get(place..=place)?,
             // The type of `Refract`'s last operand has no bearing on that of its arithmetic.
             _ if module.extended(instruction)
-                == Some((crate::module::Set::Glsl, spirv::GlslStd450Op::Refract as u32)) =>
+                == Some((crate::ir::Set::Glsl, spirv::GlslStd450Op::Refract as u32)) =>
             {
                 &[]
             }

@@ -11,7 +11,7 @@ use subnormal::format::INFINITY;
 
 use super::Entry::{self, *};
 use super::{across, convert, linear, scalar};
-use crate::module::Set;
+use crate::ir::Set;
 use crate::templates::{Function, Operation, Relation};
 
 const UNKNOWN_FUNCTION: &str = "no routine keeps its subnormals";

@@ -1,14 +1,14 @@
 //! Flushing at `vulkan` accuracy: no subnormal result, and no mask that is not needed.
 
 use spirv::Op;
-use subnormal_conformance::testing::{
-    Driver, TestDevice, assemble, compile, compile_with, disassemble, flushing_devices, optimize,
-};
+use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble, optimize};
 use subnormal_lowering::{Accuracy, Denorm, Flushes, Options, Round, Target, lower};
 
 use crate::flow::assembly;
 use crate::modes::{before, declaring, flushed};
-use crate::support::{GOOD_TARGET, count, lowered, rows, run, shader};
+use crate::support::{
+    GOOD_TARGET, count, every_device, first_difference, lowered, rows, run, shader,
+};
 
 pub fn flushing(target: Option<Target>) -> Options {
     Options {
@@ -21,11 +21,6 @@ pub fn flushing(target: Option<Target>) -> Options {
 
 /// A device on which every instruction flushes, with no mode declared.
 const FLUSHES_ALL: Option<Target> = Some(Target { flushes: Flushes::ALL, ..GOOD_TARGET });
-
-/// The devices that flush, and the one that keeps subnormals.
-fn devices() -> impl Iterator<Item = &'static TestDevice> {
-    flushing_devices().iter().copied().chain(Driver::SystemLavapipe.device())
-}
 
 /// One use of each instruction on Vulkan's list that a compute shader has, with its result's size.
 #[rustfmt::skip]
@@ -71,7 +66,7 @@ fn assert_no_subnormal(formulas: &[(&'static str, usize)]) {
     let mut rows = rows::<4>(1, 2048);
     rows.extend((0..64).map(|n| [-80.0 - n as f32, 1.0, 1.0, 1.0]));
     let mut wrong_at_first = 0;
-    for device in devices() {
+    for device in every_device() {
         let fits = |(formula, _): &&(&str, usize)| {
             device.info().features.float64 || !formula.contains("double")
         };
@@ -109,18 +104,13 @@ fn nothing_that_a_compiler_folds_gives_a_subnormal() {
 fn masks_change_nothing_but_subnormal_results() {
     let body = "put(X(0) * X(1)); put(V2(0) - V2(1)); put(-X(2)); put(X(0)); put(X(1) < 0.0 ? X(1) : X(2));";
     let (module, rows) = (compile(&shader(3, body)), rows::<3>(2, 2048));
-    for device in devices() {
+    for device in every_device() {
         let results = |module: &[u32]| run(device, module, &rows, 6 * rows.len());
         let masked = results(&lowered(&module, &flushing(None)));
         // The last two only move their values.
         let expect = |(at, x): (usize, f32)| if at % 6 < 4 { flushed(x) } else { x };
         let expected: Vec<f32> = results(&module).into_iter().enumerate().map(expect).collect();
-        assert_eq!(
-            crate::support::first_difference(&masked, &expected),
-            None,
-            "{:?}",
-            device.driver
-        );
+        assert_eq!(first_difference(&masked, &expected), None, "{:?}", device.driver);
     }
 }
 
@@ -156,7 +146,7 @@ fn a_folded_step_within_an_expression_is_masked_only_if_it_may_not_be_rearranged
 #[test]
 fn a_conversion_to_binary64_flushes_its_operand() {
     let module = compile(&shader(1, "putBits(unpackDouble2x32(double(X(0))).y);"));
-    for device in devices().filter(|device| device.info().features.float64) {
+    for device in every_device().filter(|device| device.info().features.float64) {
         let module = lowered(&module, &flushing(Some(device.profile().target)));
         assert_eq!(run(device, &module, &[[1e-40]; 64], 128), [0.0; 128], "{:?}", device.driver);
     }
@@ -165,7 +155,7 @@ fn a_conversion_to_binary64_flushes_its_operand() {
 #[test]
 fn a_logarithm_or_a_root_takes_a_subnormal_as_itself_or_as_zero() {
     let module = compile(&shader(1, "put(log2(X(0))); put(sqrt(X(0)));"));
-    for device in devices() {
+    for device in every_device() {
         for target in [None, Some(device.profile().target)] {
             let module = lowered(&module, &flushing(target));
             let got = run(device, &module, &[[f32::from_bits(1 << 9)]; 64], 128);
@@ -199,5 +189,16 @@ fn arithmetic_stays_native_only_if_the_device_can_round_as_asked() {
         let output = lowered(&module, &Options { round: Some(Round::Zero), ..flushing(target) });
         let is_declared = disassemble(&output).contains("RoundingModeRTZ 32");
         assert_eq!((count(&output, Op::FMul) == 1, is_declared), (round_zero, round_zero));
+    }
+}
+
+#[test]
+fn arithmetic_stays_native_only_if_the_device_keeps_signed_zeros_as_asked() {
+    let text =
+        declaring(&assembly("", "%result = OpFMul %float %a %b"), &["SignedZeroInfNanPreserve 32"]);
+    for signed_zero_inf_nan in [false, true] {
+        let target = FLUSHES_ALL.map(|target| Target { signed_zero_inf_nan, ..target });
+        let output = lowered(&assemble(&text, "vulkan1.1"), &flushing(target));
+        assert_eq!(count(&output, Op::FMul) == 1, signed_zero_inf_nan);
     }
 }

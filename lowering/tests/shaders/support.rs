@@ -6,7 +6,9 @@ use rspirv::binary::{Consumer, ParseAction};
 use rspirv::dr;
 use spirv::{Capability, Op, SelectionControl};
 use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{TestDevice, flushing_devices, not_covered, tool, validate};
+use subnormal_conformance::testing::{
+    Driver, TestDevice, flushing_devices, not_covered, tool, validate,
+};
 use subnormal_lowering::{Flushes, Options, Strategy, Target, lower};
 
 /// A device that is good for every strategy.
@@ -90,6 +92,11 @@ pub fn strategies(device: &TestDevice) -> [Options; 4] {
         forced(Some(Strategy::Scaled), device.target()),
         forced(Some(Strategy::Guarded), device.target()),
     ]
+}
+
+/// The devices that flush, and the one that keeps subnormals.
+pub fn every_device() -> impl Iterator<Item = &'static TestDevice> {
+    flushing_devices().iter().copied().chain(Driver::SystemLavapipe.device())
 }
 
 fn can_run(device: &TestDevice, module: &[u32]) -> bool {

@@ -1,0 +1,8 @@
+// The four operations, on subnormal operands and results.
+// run: 00000001 00000002 3F800000 -> 00000003 80000001 00000001 00000001
+// run: 00800001 80800000 3F000000 -> 00000001 01000000 00400000 01000001
+// run: 3F7FFFFF 00800000 00000003 -> 3F7FFFFF 3F7FFFFF 00000003 7F800000
+// run: 3FC00000 C0200000 40400000 -> BF800000 40800000 40900000 3F000000
+void test(float a, float b, float c) {
+    put(a + b); put(a - b); put(a * c); put(a / c);
+}

@@ -1,0 +1,164 @@
+//! A region: arithmetic of one block that is gathered in a graph, and written in one piece
+//! that shares subexpressions and, if the plan has a fast path, one guard.
+//!
+//! Only the graph goes inside the guard. Any other instruction that is met meanwhile is either
+//! written at once, ahead of the guard, or waits until after it. So no barrier, derivative,
+//! subgroup operation or access to memory ever ends up in a guard's branch.
+
+use rustc_hash::FxHashMap;
+use spirv::Op as Spirv;
+
+use super::memory::Memory;
+use crate::binary::Instruction;
+use crate::builder::Leaf;
+use crate::graph::rules::Dialect;
+use crate::graph::{Graph, Op, Recorder, Term};
+use crate::ir::{Markers, Module, Scalar, Shape};
+
+/// How a value stands to the region.
+pub(super) enum Place {
+    /// It has been written, and these are its words.
+    Written(Vec<Term>),
+    /// It is a result of the region, with these words.
+    Gathered(Vec<Term>),
+    /// Its instruction waits until after the region.
+    Waiting,
+}
+
+/// A result of the region.
+pub(super) struct Output {
+    pub id: u32,
+    pub type_id: u32,
+    pub words: Vec<Term>,
+}
+
+pub(super) struct Region<'m> {
+    pub graph: Recorder,
+    pub leaves: Vec<Leaf>,
+    pub places: FxHashMap<u32, Place>,
+    pub outputs: Vec<Output>,
+    pub waiting: Vec<(Instruction<'m>, Markers<'m>)>,
+    pub memory: Memory,
+    /// Those of the first gathered instruction.
+    pub markers: Markers<'m>,
+}
+
+impl Region<'_> {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            graph: Recorder::new(Graph::new(dialect)),
+            leaves: Vec::new(),
+            places: FxHashMap::default(),
+            outputs: Vec::new(),
+            waiting: Vec::new(),
+            memory: Memory::default(),
+            markers: Markers::default(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.graph.get_mut().clear();
+        self.leaves.clear();
+        self.places.clear();
+        self.outputs.clear();
+        self.waiting.clear();
+        self.memory.clear();
+    }
+
+    /// Whether it is as large as a region gets. A guard that trips redoes all of it.
+    pub fn is_full(&self) -> bool {
+        const MOST_NODES: usize = 512;
+        const MOST_VALUES: usize = 2048;
+        self.graph.borrow().nodes().len() >= MOST_NODES || self.places.len() >= MOST_VALUES
+    }
+
+    pub fn waits(&self, id: u32) -> bool {
+        matches!(self.places.get(&id), Some(Place::Waiting))
+    }
+
+    /// Whether any of these words names a value that has not been written.
+    pub fn is_needed_by(&self, operands: &[u32]) -> bool {
+        !self.outputs.is_empty()
+            && operands
+                .iter()
+                .any(|id| matches!(self.places.get(id), Some(Place::Gathered(_) | Place::Waiting)))
+    }
+
+    /// A word that has been written already.
+    pub fn input(&mut self, leaf: Leaf) -> Term {
+        self.leaves.push(leaf);
+        self.graph.get_mut().apply(Op::Input(self.leaves.len() as u32 - 1), &[])
+    }
+
+    /// A value's shape and words, unless it waits or is no scalar, vector or matrix.
+    pub fn words(&mut self, module: &Module, id: u32) -> Option<(Shape, Vec<Term>)> {
+        let shape = module.shape_of(id)?;
+        let size = shape.scalar.words();
+        if !self.places.contains_key(&id) {
+            let word = |index: usize| match module.constant(id, &shape.path(index / size)) {
+                Some(bits) => Term::Const((bits >> (32 * (index % size))) as u32),
+                None => self.input(Leaf::Word { id, shape, index }),
+            };
+            let words = (0..shape.components() * size).map(word).collect();
+            self.places.insert(id, Place::Written(words));
+        }
+        match &self.places[&id] {
+            Place::Written(words) | Place::Gathered(words) => Some((shape, words.clone())),
+            Place::Waiting => None,
+        }
+    }
+
+    /// The words of an f32 value.
+    pub fn floats(&mut self, module: &Module, id: u32) -> Option<Vec<Term>> {
+        module.shape_of(id).filter(|shape| shape.scalar == Scalar::Single)?;
+        self.words(module, id).map(|(_, words)| words)
+    }
+
+    /// The result's words, if the instruction only rearranges or chooses between f32 components.
+    pub fn rearranged(&mut self, module: &Module, instruction: &Instruction) -> Option<Vec<Term>> {
+        let op = instruction.op?;
+        let span = |id: u32, indices: &[u32]| module.shape_of(id)?.span(indices);
+        let result = || {
+            module.shape(instruction.result_type()?).filter(|shape| shape.scalar == Scalar::Single)
+        };
+        let words = match (op, instruction.operands()) {
+            (Spirv::CopyObject, &[id]) => self.floats(module, id)?,
+            (Spirv::CompositeExtract, &[id, ref indices @ ..]) => {
+                self.floats(module, id)?[span(id, indices)?].to_vec()
+            }
+            (Spirv::CompositeInsert, &[part, whole, ref indices @ ..]) => {
+                let mut words = self.floats(module, whole)?;
+                words.splice(span(whole, indices)?, self.floats(module, part)?);
+                words
+            }
+            (Spirv::CompositeConstruct, parts) if result().is_some() => parts
+                .iter()
+                .map(|&id| self.floats(module, id))
+                .collect::<Option<Vec<_>>>()?
+                .concat(),
+            (Spirv::VectorShuffle, &[first, second, ref picks @ ..]) => {
+                let both = [self.floats(module, first)?, self.floats(module, second)?].concat();
+                picks.iter().map(|&pick| both.get(pick as usize).copied()).collect::<Option<_>>()?
+            }
+            (Spirv::Transpose, &[id]) => {
+                let (words, rows) = (self.floats(module, id)?, module.shape_of(id)?.rows);
+                (0..rows).flat_map(|row| words.iter().skip(row).step_by(rows).copied()).collect()
+            }
+            (Spirv::Select, &[condition, yes, no]) if self.is_needed_by(instruction.operands()) => {
+                let (yes, no, conditions) = (
+                    self.floats(module, yes)?,
+                    self.floats(module, no)?,
+                    self.words(module, condition)?.1,
+                );
+                let choices = conditions.into_iter().cycle().zip(yes).zip(no);
+                choices
+                    .map(|((condition, yes), no)| {
+                        self.graph.get_mut().apply(Op::Select, &[condition, yes, no])
+                    })
+                    .collect()
+            }
+            _ => return None,
+        };
+        (words.len() == result()?.components()).then_some(words)
+    }
+}
