@@ -12,7 +12,7 @@
 //! ```
 //!
 //! Each f32 instruction is expanded into scalar operations, and each of those into a
-//! [template](templates): a routine of the `subnormal` crate, recorded as a [graph].
+//! template: a routine of the `subnormal` crate, which `subnormal-codegen` records as a graph.
 
 #![forbid(unsafe_code)]
 
@@ -20,7 +20,6 @@ mod binary;
 mod builder;
 mod error;
 mod expand;
-pub mod graph;
 mod ir;
 mod ledger;
 mod must_flush;
@@ -30,10 +29,11 @@ mod plan;
 pub mod profile;
 mod report;
 mod target;
-pub mod templates;
 
 pub use binary::words_from_bytes;
 pub use error::Error;
+#[doc(hidden)]
+pub use expand::COMPARISONS;
 pub use must_flush::{Flushes, MustFlush};
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};

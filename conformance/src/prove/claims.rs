@@ -1,9 +1,9 @@
 //! The list of claims.
 
 use subnormal::{Env, Rounding};
-use subnormal_lowering::graph::{Op, rules};
-use subnormal_lowering::templates::guard::Rule;
-use subnormal_lowering::templates::{self, Relation};
+use subnormal_codegen as codegen;
+use subnormal_codegen::graph::{Op, rules};
+use subnormal_codegen::guard::Rule;
 
 use super::problem::uses_fpu;
 use super::scaling::ScaledSum;
@@ -132,7 +132,7 @@ pub fn guard_claim(rule: Rule, flush: bool) -> Claim {
         Rule::Confirm => "a screen's test".into(),
     };
     let is_long = {
-        use templates::Operation::{ApproximateDiv, Div, Fma, Sub};
+        use codegen::Operation::{ApproximateDiv, Div, Fma, Sub};
         matches!(rule, Rule::Native(Sub | Fma | Div | ApproximateDiv) | Rule::Untested(Sub))
     };
     Claim {
@@ -151,8 +151,8 @@ pub(super) fn env(rounding: Rounding, flush: bool) -> Env {
 fn of(operation: Operation, env: Env, code: Code, effort: Effort) -> impl Iterator<Item = Claim> {
     let (rounding, flush) = (env.rounding, env.flush_inputs);
     let forms: Vec<_> = if operation == Operation::CompareQuiet {
-        let form = |(op, relation)| (format!(" Op{op:?}"), templates::Operation::Compare(relation));
-        Relation::INSTRUCTIONS.map(form).into()
+        let form = |(op, relation)| (format!(" Op{op:?}"), codegen::Operation::Compare(relation));
+        subnormal_lowering::COMPARISONS.map(form).into()
     } else {
         let mode = format!(" --round {}", environment::name(&ROUNDINGS, rounding));
         let detail = if operation.rounds() { mode } else { String::new() };

@@ -1,7 +1,7 @@
 //! Templates as SMT-LIB. Whatever a device may choose becomes a free constant.
 
-use subnormal_lowering::graph::{Node, Op, Term};
-use subnormal_lowering::templates::{Relation, Template};
+use subnormal_codegen::graph::{Node, Op, Term};
+use subnormal_codegen::{Relation, Template};
 
 use super::guards::Application;
 use crate::recorded::OUTCOMES;
@@ -175,7 +175,7 @@ impl Script {
                 self.arithmetic(op, &operands[..op.arity()])
             }
             Op::FDiv | Op::Function(_) if of_guard => self.estimate(op, &operands[..op.arity()]),
-            Op::FDiv | Op::Function(_) | Op::Across(_) | Op::Routine(_) | Op::Input(_) => {
+            Op::FDiv | Op::Function(_) | Op::Across { .. } | Op::Routine(_) | Op::Input(_) => {
                 panic!("only a real device knows the result of {op:?}")
             }
         }

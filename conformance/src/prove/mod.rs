@@ -36,9 +36,9 @@ pub use problem::Problem;
 pub use solver::Error;
 use solver::{Answer, Solver};
 use subnormal::Env;
-use subnormal_lowering::graph::rules::TRUTH_INPUT;
-use subnormal_lowering::templates::guard::{self, Inference};
-use subnormal_lowering::templates::{self, Template};
+use subnormal_codegen::graph::rules::TRUTH_INPUT;
+use subnormal_codegen::guard::{self, Inference};
+use subnormal_codegen::{self as codegen, Template};
 
 use crate::environment;
 use crate::operation::Operation;
@@ -66,7 +66,7 @@ pub enum Statement {
         /// The operation of `subnormal eval` that explains a case.
         operation: Operation,
         /// What the template computes.
-        computes: templates::Operation,
+        computes: codegen::Operation,
         /// The rounding mode.
         rounding: subnormal::Rounding,
         /// Whether subnormal operands and results become zeros.

@@ -4,8 +4,8 @@ use std::ops::{Range, RangeInclusive};
 
 use subnormal::Env;
 use subnormal::format::{BIAS, FRACTION_BITS, SIGN};
-use subnormal_lowering::graph::{Op, Term};
-use subnormal_lowering::templates::{Operation, Template};
+use subnormal_codegen::graph::{Op, Term};
+use subnormal_codegen::{Operation, Template};
 
 use super::export::{BOOL, INPUTS, Reading, Script, WORD, word};
 use super::scaling::{ScaledSum, in_range, scaled, scaled_sum};

@@ -4,8 +4,8 @@
 //! and the sum back down, which is far easier than to follow a sum of scaled subnormals.
 
 use subnormal::format::{MAGNITUDE, power_of_two};
-use subnormal_lowering::graph::Op;
-use subnormal_lowering::templates::Template;
+use subnormal_codegen::Template;
+use subnormal_codegen::graph::Op;
 
 use super::export::word;
 

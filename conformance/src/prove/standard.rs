@@ -3,7 +3,7 @@
 use subnormal::format::Format;
 use subnormal::routines::Integer;
 use subnormal::{Env, Rounding};
-use subnormal_lowering::templates::{Operation, Part};
+use subnormal_codegen::{Operation, Part};
 
 use super::export::{Script, relates, word};
 

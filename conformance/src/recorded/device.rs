@@ -6,8 +6,8 @@
 use std::cmp::Ordering;
 
 use subnormal::format::{MAGNITUDE, MIN_NORMAL, NAN, SIGN};
-use subnormal_lowering::graph::{Op, Term};
-use subnormal_lowering::templates::{Function, Template};
+use subnormal_codegen::graph::{Op, Term};
+use subnormal_codegen::{Function, Template};
 
 /// The cases that go through each instruction together. A template's values then fit the cache.
 const LANES: usize = 128;

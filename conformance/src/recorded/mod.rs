@@ -3,7 +3,7 @@
 //! ```
 //! use subnormal::Env;
 //! use subnormal_conformance::recorded::Code;
-//! use subnormal_lowering::templates::Operation;
+//! use subnormal_codegen::Operation;
 //!
 //! let add = Code::SCALED.template(Operation::Add, Env::default()).unwrap();
 //! assert_eq!(add.evaluate(&[1, 2]), Some(3));
@@ -17,9 +17,9 @@ pub use device::Program;
 use subnormal::format::Format;
 use subnormal::routines::Integer;
 use subnormal::{Env, Rounding};
-use subnormal_lowering::graph::rules::Dialect;
-use subnormal_lowering::graph::{Op, Term};
-use subnormal_lowering::templates::{self, Fpu, Method, Part, Relation, Template};
+use subnormal_codegen::graph::rules::Dialect;
+use subnormal_codegen::graph::{Op, Term};
+use subnormal_codegen::{self as codegen, Fpu, Method, Part, Relation, Template};
 
 use crate::operation::Operation;
 
@@ -88,7 +88,7 @@ impl Code {
 
     /// The template for an operation in the rounding and flush modes of `env`. `None` if there is
     /// no code of this kind for them, so that the pass would use the integer routine.
-    pub fn template(self, operation: templates::Operation, env: Env) -> Option<Template> {
+    pub fn template(self, operation: codegen::Operation, env: Env) -> Option<Template> {
         let native = self.fpu != Fpu::Untrusted;
         if env.flush_inputs != env.flush_outputs || native && env.rounding != Rounding::NearestEven
         {
@@ -107,7 +107,7 @@ impl Code {
     }
 
     /// The code that runs where the [`template`](Self::template) does not hold.
-    pub fn fallback(self, operation: templates::Operation, env: Env) -> Template {
+    pub fn fallback(self, operation: codegen::Operation, env: Env) -> Template {
         Template::clone(&Template::exact(operation, self.method(env)))
     }
 
@@ -125,9 +125,9 @@ pub(crate) fn is_native(op: Op) -> bool {
 
 /// The pass's operation for each word of an operation's result, the lowest first. There are none
 /// for what no shader instruction does.
-pub fn counterparts(operation: Operation, env: Env) -> Vec<templates::Operation> {
+pub fn counterparts(operation: Operation, env: Env) -> Vec<codegen::Operation> {
     use Operation as O;
-    use templates::Operation::*;
+    use codegen::Operation::*;
     let (rounding, flush) = (env.rounding, env.flush_inputs);
     let parts = [Part::Low, Part::High];
     let to = |integer| ToInteger(integer, rounding, Part::Low);

@@ -1,7 +1,7 @@
 //! The pass's templates as kernels of a sweep.
 
 use subnormal::Env;
-use subnormal_lowering::templates;
+use subnormal_codegen as codegen;
 
 use super::Kernel;
 use crate::kernel::{INPUT_WORDS, input_words};
@@ -16,7 +16,7 @@ struct Routine {
 }
 
 impl Routine {
-    fn new(code: Code, operation: templates::Operation, env: Env) -> Option<Self> {
+    fn new(code: Code, operation: codegen::Operation, env: Env) -> Option<Self> {
         let first = Program::new(&code.template(operation, env)?);
         Some(Self { first, fallback: Program::new(&code.fallback(operation, env)) })
     }

@@ -1,10 +1,10 @@
 //! Faults planted in the rules of the guard analysis. Each must give a counterexample.
 
 use subnormal::Rounding;
+use subnormal_codegen::graph::{Node, Op, Term};
+use subnormal_codegen::guard::{Inference, Knowledge, Rule};
+use subnormal_codegen::{Function, Operation, Relation};
 use subnormal_conformance::prove::{Claim, Statement, Verdict, guard_claim};
-use subnormal_lowering::graph::{Node, Op, Term};
-use subnormal_lowering::templates::guard::{Inference, Knowledge, Rule};
-use subnormal_lowering::templates::{Function, Operation, Relation};
 
 use crate::{prover, refute};
 

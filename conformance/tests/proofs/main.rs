@@ -5,6 +5,8 @@ mod guard_faults;
 use std::time::Duration;
 
 use subnormal::{Arch, Env, Rounding};
+use subnormal_codegen::graph::{Node, Op, Term};
+use subnormal_codegen::{self as codegen, Template};
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::operation::Operation;
 use subnormal_conformance::prove::{
@@ -13,8 +15,6 @@ use subnormal_conformance::prove::{
 use subnormal_conformance::recorded::{Code, Program};
 use subnormal_conformance::reference;
 use subnormal_conformance::sweep::{Job, Space, Subject, Sweep};
-use subnormal_lowering::graph::{Node, Op, Term};
-use subnormal_lowering::templates::{self, Template};
 
 fn prover() -> Prover {
     Prover::new(Duration::from_secs(600)).expect("scripts/test installs Bitwuzla")
@@ -180,7 +180,7 @@ fn the_model_takes_every_liberty_that_a_device_has() {
 
 #[test]
 fn the_scaled_routines_are_right_on_the_aimed_cases() {
-    use templates::Operation::{Add, Fma, Mul};
+    use codegen::Operation::{Add, Fma, Mul};
     for (operation, computes) in
         [(Operation::Add, Add), (Operation::Mul, Mul), (Operation::MulAdd, Fma)]
     {

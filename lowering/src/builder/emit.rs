@@ -1,13 +1,13 @@
 //! Writing a graph of code as SPIR-V instructions.
 
 use spirv::{GlslStd450Op as Glsl, Op as Spirv, OpenclStd100Op as Cl};
+use subnormal_codegen::graph::{Node, Op, Term};
+use subnormal_codegen::{Fpu, Method, Operation, Template};
 
 use super::{Builder, Held, Kind, Leaf, Word};
 use crate::Error;
-use crate::expand::OPENCL_NAMES;
-use crate::graph::{Node, Op, Term};
+use crate::expand::{COMPARISONS, OPENCL_NAMES, instruction_of};
 use crate::ir::{Function, Module};
-use crate::templates::{Fpu, Method, Operation, Relation, Template};
 
 /// The operands that a derivative or subgroup instruction has before and after its value.
 pub(crate) type Around<'a> = [&'a [u32]; 2];
@@ -43,7 +43,7 @@ impl<'a> Emitter<'a> {
     /// Writes what the roots need and lack. Code that is made of `routines` is interleaved, while
     /// native arithmetic keeps the order that its author gave it.
     pub fn emit(&mut self, roots: impl IntoIterator<Item = Term>, routines: bool) {
-        let live = crate::graph::live(self.nodes, roots);
+        let live = subnormal_codegen::graph::live(self.nodes, roots);
         let mut needed: Vec<usize> =
             (0..live.len()).filter(|&index| live[index] && self.written[index].is_none()).collect();
         if routines {
@@ -168,7 +168,7 @@ impl<'a> Emitter<'a> {
                 self.builder.make_strict(result)
             }
             Op::FCompare(relation) => {
-                let known = Relation::INSTRUCTIONS.iter().find(|(_, known)| *known == relation);
+                let known = COMPARISONS.iter().find(|(_, known)| *known == relation);
                 self.float(known.expect("a relation that came from an instruction").0, node)
             }
             Op::SToF | Op::UToF => {
@@ -181,14 +181,17 @@ impl<'a> Emitter<'a> {
                 self.builder.compute(op, Kind::Float, &[operand])
             }
             Op::Function(function) => {
-                let function = function.instruction();
+                let function = instruction_of(function);
                 let names = OPENCL_NAMES.iter().find(|(known, _)| *known == function);
                 let opencl = names.expect("a function of both sets").1[0];
                 // Otherwise `exp2(log2(x))` could become `x`, and on only one side of a guard.
                 let result = self.extended(function, opencl, node, Kind::Float);
                 self.builder.make_strict(result)
             }
-            Op::Across(op) => self.across(op, node),
+            Op::Across { instruction, .. } => self.across(
+                Spirv::from_u32(instruction.into()).expect("an opcode that was expanded"),
+                node,
+            ),
             Op::Routine(operation) => {
                 let (ids, count) = self.operands(node, Kind::Uint);
                 let function = self.builder.routine(operation, self.method);

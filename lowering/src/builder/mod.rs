@@ -13,11 +13,11 @@ pub(crate) use values::{Leaf, Word};
 
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, FPFastMathMode, Op};
+use subnormal_codegen::{Method, Operation};
 
 use crate::Error;
 use crate::binary::write;
 use crate::ir::{Fate, Function, Module, Set};
-use crate::templates::{Method, Operation};
 use blocks::Draft;
 
 /// The SPIR-V type in which a graph's value is held.

@@ -8,17 +8,18 @@ use subnormal::Rounding;
 use subnormal::format::{FRACTION, INFINITY, QUIET, SIGN, power_of_two};
 use subnormal::machine::Cond;
 use subnormal::routines::Integer;
+use subnormal_codegen::graph::{Bits, Op, Truth, Value};
+use subnormal_codegen::{Fpu, Operation, Part};
 
 use super::Real;
-use crate::graph::{Bits, Op, Truth, Value};
-use crate::templates::{Fpu, Operation, Part};
 
 /// Numbers below this are scaled. Sums of the others are multiples of 2^-83, and so never subnormal.
 const SMALL: u32 = power_of_two(-60);
 const BINADES: i32 = 64;
 
 fn across<'g>(op: Spirv, x: Bits<'g>) -> Bits<'g> {
-    Value::word(Op::Across(op), [x])
+    let gives_truth = matches!(op, Spirv::GroupNonUniformAllEqual | Spirv::SubgroupAllEqualKHR);
+    Value::word(Op::Across { instruction: op as u16, gives_truth }, [x])
 }
 
 /// The operand as arithmetic sees it.

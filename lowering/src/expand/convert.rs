@@ -3,10 +3,10 @@
 use subnormal::Rounding;
 use subnormal::format::Format;
 use subnormal::routines::Integer;
+use subnormal_codegen::{Operation, Part};
 
 use super::{Operand, Real, Site, Words};
 use crate::ir::Scalar;
-use crate::templates::{Operation, Part};
 
 /// The words of one result of the given type.
 fn parts(scalar: Scalar) -> impl Iterator<Item = Part> {

@@ -4,12 +4,12 @@
 //! Vulkan lists it as bound by a float mode, or gives it a precision.
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op};
+use subnormal_codegen::Fpu;
 
 use super::{Entry, OPAQUE};
 use crate::binary::Instruction;
 use crate::ir::{Module, Scalar, Set};
 use crate::plan::Plan;
-use crate::templates::Fpu;
 use crate::{Accuracy, Flushes, MustFlush, Treatment};
 
 /// What becomes of an f32 instruction.

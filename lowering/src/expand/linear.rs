@@ -3,9 +3,9 @@
 //! Each gives `None` if its operands do not fit together.
 
 use subnormal::format::{INFINITY, ONE};
+use subnormal_codegen::{Function, Operation};
 
 use super::{Operand, Real, Site, Words};
-use crate::templates::{Function, Operation};
 
 fn dot<'g>(x: impl IntoIterator<Item = Real<'g>>, y: &[Real<'g>]) -> Option<Real<'g>> {
     x.into_iter().zip(y).map(|(x, &y)| x * y).reduce(|sum, term| sum + term)

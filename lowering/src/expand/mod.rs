@@ -10,15 +10,16 @@ mod table;
 
 pub(crate) use demand::Demand;
 pub(crate) use real::{Formula, Real};
-pub(crate) use table::OPENCL_NAMES;
+pub use table::COMPARISONS;
+pub(crate) use table::{OPENCL_NAMES, instruction_of};
 
 use spirv::Op;
 use subnormal::Rounding;
+use subnormal_codegen::Operation;
 
 use crate::binary::Instruction;
 use crate::ir::{Module, Shape};
 use crate::plan::Plan;
-use crate::templates::Operation;
 
 /// Why cooperative matrices and their kin are refused.
 pub(crate) const OPAQUE: &str =

@@ -6,10 +6,10 @@ use std::ops::{Add, Div, Mul, Neg, Sub};
 use subnormal::Rounding;
 use subnormal::format::{FRACTION, ONE, power_of_two};
 use subnormal::machine::{Cond, Word};
+use subnormal_codegen::graph::{Bits, Op, Recorder, Term, Truth, Value};
+use subnormal_codegen::{Function, Operation, Path, Relation};
 
-use crate::graph::{Bits, Op, Recorder, Term, Truth, Value};
 use crate::plan::Plan;
-use crate::templates::{Function, Operation, Path, Relation};
 use crate::{Accuracy, Treatment};
 
 /// The expansion of one instruction, as it is being recorded.

@@ -2,9 +2,9 @@
 
 use subnormal::Rounding;
 use subnormal::format::{Format, ONE, SIGN};
+use subnormal_codegen::{Operation, Relation};
 
 use super::Real;
-use crate::templates::{Operation, Relation};
 
 /// The remainder with the sign of the divisor. Vulkan allows the formula, which can be far off.
 pub(super) fn modulo<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {

@@ -8,13 +8,45 @@ use spirv::{
 };
 use subnormal::Rounding;
 use subnormal::format::INFINITY;
+use subnormal_codegen::{Function, Operation, Relation};
 
 use super::Entry::{self, *};
 use super::{across, convert, linear, scalar};
 use crate::ir::Set;
-use crate::templates::{Function, Operation, Relation};
 
 const UNKNOWN_FUNCTION: &str = "no routine keeps its subnormals";
+
+/// SPIR-V's twelve comparisons.
+pub const COMPARISONS: [(Op, Relation); 12] = {
+    use Op::*;
+    let (less, equal, greater, nan) =
+        (Relation::LESS, Relation::EQUAL, Relation::GREATER, Relation::UNORDERED);
+    [
+        (FOrdEqual, equal),
+        (FUnordEqual, equal.or(nan)),
+        (FOrdNotEqual, less.or(greater)),
+        (FUnordNotEqual, less.or(greater).or(nan)),
+        (FOrdLessThan, less),
+        (FUnordLessThan, less.or(nan)),
+        (FOrdGreaterThan, greater),
+        (FUnordGreaterThan, greater.or(nan)),
+        (FOrdLessThanEqual, less.or(equal)),
+        (FUnordLessThanEqual, less.or(equal).or(nan)),
+        (FOrdGreaterThanEqual, greater.or(equal)),
+        (FUnordGreaterThanEqual, greater.or(equal).or(nan)),
+    ]
+};
+
+/// The instruction of an approximate function.
+pub(crate) fn instruction_of(function: Function) -> Glsl {
+    macro_rules! same_name {
+        ($($name:ident)*) => { match function { $(Function::$name => Glsl::$name,)* } };
+    }
+    same_name! {
+        Exp Exp2 Log Log2 Pow Sqrt InverseSqrt
+        Sin Cos Tan Asin Acos Atan Atan2 Sinh Cosh Tanh Asinh Acosh Atanh
+    }
+}
 
 pub(super) fn core(op: Op) -> Option<Entry> {
     use Op::*;
@@ -85,9 +117,7 @@ pub(super) fn core(op: Op) -> Option<Entry> {
         | ConvertBF16ToFINTEL
         | RoundFToTF32INTEL => Refused(UNKNOWN_FUNCTION),
 
-        _ => Direct(Operation::Compare(
-            Relation::INSTRUCTIONS.iter().find(|(known, _)| *known == op)?.1,
-        )),
+        _ => Direct(Operation::Compare(COMPARISONS.iter().find(|(known, _)| *known == op)?.1)),
     })
 }
 
@@ -134,9 +164,9 @@ fn glsl(function: Glsl) -> Option<Entry> {
         }),
 
         Exp | Exp2 | Log | Log2 | Pow | InverseSqrt | Sin | Cos | Tan | Asin | Acos | Atan
-        | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => {
-            Direct(Operation::Approximate(Function::of(function)?))
-        }
+        | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh | Atanh => Direct(Operation::Approximate(
+            *Function::ALL.iter().find(|&&known| instruction_of(known) == function)?,
+        )),
 
         Length => Whole(linear::length),
         Distance => Whole(linear::distance),

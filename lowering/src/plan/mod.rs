@@ -8,11 +8,11 @@ pub(crate) use modes::{FLOAT_CONTROLS, Request, has_leftovers};
 
 use spirv::ExecutionMode::{self, *};
 use subnormal::Rounding;
+use subnormal_codegen::graph::rules::Dialect;
+use subnormal_codegen::{Fpu, Method, Path};
 
 use crate::binary::Instruction;
-use crate::graph::rules::Dialect;
 use crate::ir::Module;
-use crate::templates::{Fpu, Method, Path};
 use crate::{Accuracy, Denorm, EntryPoint, Error, Flushes, Options, Round, Strategy};
 use convergence::Convergence;
 use modes::Declarations;

@@ -1,7 +1,7 @@
 //! Shaders whose guards, or whose scaled functions, have a trap in them.
 
+use subnormal_codegen::Function;
 use subnormal_conformance::testing::{Driver, TestDevice, compile, flushing_devices};
-use subnormal_lowering::templates::Function;
 use subnormal_lowering::{Accuracy, Denorm, Options};
 
 use crate::support::{GROUP, assert_exact, each_strategy, lowered, rows, run, shader, strategies};

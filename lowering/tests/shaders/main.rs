@@ -4,6 +4,7 @@ mod any_options;
 #[cfg(unix)]
 mod browser;
 mod composites;
+mod constants;
 mod damage;
 mod filetests;
 mod flow;

@@ -6,8 +6,8 @@
 //! do not change when a rule does.
 
 use subnormal::format::SIGN;
-use subnormal_lowering::graph::Op;
-use subnormal_lowering::templates::Function;
+use subnormal_codegen::Function;
+use subnormal_codegen::graph::Op;
 
 use crate::prove::export::{BOOL, INPUTS, Reading, Script, WORD, word};
 use crate::prove::problem::{Form, Parts};

@@ -11,9 +11,9 @@ pub(super) use arithmetic::Application;
 pub use arithmetic::Arithmetic;
 use arithmetic::{Rounded, negated};
 use subnormal::format::{MIN_NORMAL, SIGN};
-use subnormal_lowering::graph::{Op, Term};
-use subnormal_lowering::templates::guard::{Inference, Knowledge, Rule};
-use subnormal_lowering::templates::{Operation, Template};
+use subnormal_codegen::graph::{Op, Term};
+use subnormal_codegen::guard::{Inference, Knowledge, Rule};
+use subnormal_codegen::{Operation, Template};
 
 use super::export::{BOOL, INPUTS, Names, Reading, Script, WORD, relates, word};
 use super::problem::{Form, Parts};

@@ -6,13 +6,13 @@ use rustc_hash::FxHashMap;
 use spirv::Op;
 use subnormal::format::{INFINITY, MIN_NORMAL, SIGN};
 use subnormal::machine::Word;
+use subnormal_codegen::Method;
+use subnormal_codegen::graph::{self, Graph, Recorder, Value};
 
 use super::need::Mask;
 use crate::Error;
 use crate::builder::{Around, Builder, Emitter, Held, Kind, Leaf};
-use crate::graph::{self, Graph, Recorder, Value};
 use crate::ir::{Function, Module};
-use crate::templates::Method;
 
 #[derive(Default)]
 pub(super) struct Functions {

@@ -12,14 +12,14 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{Op, SelectionControl};
+use subnormal_codegen::RegionCode;
+use subnormal_codegen::graph::{self, Term};
+use subnormal_codegen::{Fpu, Path};
 
 use super::Rewriter;
 use crate::Error;
 use crate::builder::{Around, Emitter, Kind, Word};
-use crate::graph::{self, Term};
 use crate::plan::Plan;
-use crate::templates::region::RegionCode;
-use crate::templates::{Fpu, Path};
 
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.

@@ -4,13 +4,13 @@ use std::cell::Cell;
 
 use spirv::{GlslStd450Op, Op};
 use subnormal::routines::Integer;
+use subnormal_codegen::graph::Term;
 
 use super::Rewriter;
 use super::region::{Output, Place};
 use crate::binary::{Instruction, write};
 use crate::builder::{Held, Kind, Leaf};
 use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site};
-use crate::graph::Term;
 use crate::ir::{Scalar, Set, Shape};
 use crate::plan::Plan;
 use crate::{Error, Treatment};

@@ -8,9 +8,9 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{MemoryAccess, Op, StorageClass};
+use subnormal_codegen::graph::Term;
 
 use crate::binary::Instruction;
-use crate::graph::Term;
 use crate::ir::{Module, Scalar};
 
 /// The longest chain of access chains that is followed.

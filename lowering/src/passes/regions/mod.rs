@@ -15,16 +15,16 @@ mod region;
 mod schedule;
 
 use spirv::Op;
+use subnormal_codegen::RegionCompiler;
+use subnormal_codegen::graph::Graph;
 
 use super::Job;
-use crate::Error;
 use crate::binary::Instruction;
 use crate::builder::Builder;
-use crate::graph::Graph;
 use crate::ir::{Block, Function, Markers, Module};
 use crate::ledger::{Ledger, Located};
 use crate::plan::Plan;
-use crate::templates::region::RegionCompiler;
+use crate::{Error, Inline};
 use pieces::Pieces;
 use region::Region;
 
@@ -39,7 +39,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
         module,
         builder: Builder::new(module),
         ledger: &mut job.ledger,
-        compiler: RegionCompiler::new(job.options.inline),
+        compiler: RegionCompiler::new(inline_budget(job.options.inline)),
         region: Region::new(dialect),
         code: Graph::new(dialect),
         pieces: Pieces::default(),
@@ -59,6 +59,15 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     job.changed_code |= has_replaced;
     job.guards = guards;
     builder.finish(module, Vec::new())
+}
+
+/// How many operations a module may grow by before routines become calls.
+fn inline_budget(inline: Inline) -> usize {
+    match inline {
+        Inline::Never => 0,
+        Inline::Auto => 2048,
+        Inline::Always => usize::MAX,
+    }
 }
 
 /// How often each id appears as an operand. Literals count too, which can only keep an id too many.

@@ -7,12 +7,12 @@
 
 use rustc_hash::FxHashMap;
 use spirv::Op as Spirv;
+use subnormal_codegen::graph::rules::Dialect;
+use subnormal_codegen::graph::{Graph, Op, Recorder, Term};
 
 use super::memory::Memory;
 use crate::binary::Instruction;
 use crate::builder::Leaf;
-use crate::graph::rules::Dialect;
-use crate::graph::{Graph, Op, Recorder, Term};
 use crate::ir::{Markers, Module, Scalar, Shape};
 
 /// How a value stands to the region.

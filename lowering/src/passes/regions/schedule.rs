@@ -1,13 +1,13 @@
 //! Placing the other instructions of a block before, inside or after the open region.
 
 use spirv::Op;
+use subnormal_codegen::graph::Term;
 
 use super::Rewriter;
 use super::memory::{Access, Memory};
 use super::region::Place;
 use crate::Error;
 use crate::binary::Instruction;
-use crate::graph::Term;
 use crate::plan::Plan;
 
 impl<'m> Rewriter<'_, 'm> {

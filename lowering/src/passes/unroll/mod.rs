@@ -15,12 +15,12 @@ mod counter;
 mod shape;
 
 use rustc_hash::FxHashMap;
+use subnormal_codegen::Path;
 
 use super::Job;
 use crate::binary::{Code, Instruction};
 use crate::expand::Entry;
 use crate::ir::{ControlFlow, Function, Module};
-use crate::templates::Path;
 use crate::{Error, Inline};
 use shape::Loop;
 
