@@ -3,8 +3,7 @@
 use ash::vk::{self, TaggedStructure};
 use spirv::{GlslStd450Op, Op};
 use subnormal_lowering::{
-    Accuracy, Denorm, FloatControls, Flushes, Independence, Inline, MustFlush, Options, Round,
-    Strategy, Target,
+    Accuracy, Denorm, Flushes, Inline, MustFlush, Options, Round, Strategy, Target,
 };
 
 use crate::status::{
@@ -199,18 +198,7 @@ pub unsafe extern "C" fn subnormal_target_from_vulkan(
         if given.s_type != vk::PhysicalDeviceFloatControlsProperties::STRUCTURE_TYPE {
             return Err(SUBNORMAL_ERROR_VALUE);
         }
-        let [denorm_independence, rounding_independence] =
-            [given.denorm_behavior_independence, given.rounding_mode_independence]
-                .map(|independence| Independence::from_raw(independence.as_raw()));
-        let reported = Target::from_reported(&FloatControls {
-            denorm_preserve: given.shader_denorm_preserve_float32 != vk::FALSE,
-            denorm_flush: given.shader_denorm_flush_to_zero_float32 != vk::FALSE,
-            round_nearest: given.shader_rounding_mode_rte_float32 != vk::FALSE,
-            round_zero: given.shader_rounding_mode_rtz_float32 != vk::FALSE,
-            signed_zero_inf_nan: given.shader_signed_zero_inf_nan_preserve_float32 != vk::FALSE,
-            denorm_independence,
-            rounding_independence,
-        });
+        let reported = Target::from_reported(&given.into());
         // SAFETY: the caller's promise.
         unsafe { target.write(flag_bits(reported)) };
         Ok(())

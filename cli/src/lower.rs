@@ -26,8 +26,6 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
         .try_map(|name| serde_json::from_value(name.into()))
 }
 
-const ROUNDINGS: &[&str] = &["nearest", "zero"];
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The SPIR-V module to read; - is standard input
@@ -37,10 +35,10 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT.spv")]
     output: PathBuf,
     /// What happens to subnormals [default: what each entry point declares, else preserve]
-    #[arg(long, value_parser = one_of::<Denorm>(&["preserve", "flush"]))]
+    #[arg(long, value_parser = one_of::<Denorm>(Denorm::NAMES))]
     denorm: Option<Denorm>,
     /// How arithmetic rounds [default: what each entry point declares, else nearest]
-    #[arg(long, value_parser = one_of::<Round>(ROUNDINGS))]
+    #[arg(long, value_parser = one_of::<Round>(Round::NAMES))]
     round: Option<Round>,
     /// Leave alone the entry points that declare no mode which needs lowering
     #[arg(long)]
@@ -54,16 +52,16 @@ pub struct Args {
     ///
     /// With no --target, scaled and guarded take your word that the device rounds arithmetic and
     /// conversions to nearest even, keeps signed zeros, infinities and NaNs, and obeys NoContraction.
-    #[arg(long, value_parser = one_of::<Strategy>(&["integer", "scaled", "guarded"]))]
+    #[arg(long, value_parser = one_of::<Strategy>(Strategy::NAMES))]
     strategy: Option<Strategy>,
     /// The same bits on every device, or only what Vulkan demands, which is faster
-    #[arg(long, default_value = "exact", value_parser = one_of::<Accuracy>(&["exact", "vulkan"]))]
+    #[arg(long, default_value = "exact", value_parser = one_of::<Accuracy>(Accuracy::NAMES))]
     accuracy: Accuracy,
     /// Whether routines are inlined or called
-    #[arg(long, default_value = "auto", value_parser = one_of::<Inline>(&["auto", "always", "never"]))]
+    #[arg(long, default_value = "auto", value_parser = one_of::<Inline>(Inline::NAMES))]
     inline: Inline,
     /// How PackHalf2x16 rounds [default: nearest, or the device's way at vulkan accuracy]
-    #[arg(long, value_parser = one_of::<Round>(ROUNDINGS))]
+    #[arg(long, value_parser = one_of::<Round>(Round::NAMES))]
     pack_half: Option<Round>,
     /// Keep the f32 operations that cannot be lowered, instead of refusing the module
     #[arg(long)]

@@ -12,6 +12,7 @@ use clap::builder::TypedValueParser;
 use subnormal_conformance::vulkan::Error;
 use subnormal_layer::{MANIFEST_FILE, NAME, library_file, manifest, variables};
 use subnormal_lowering::profile::Profile;
+use subnormal_lowering::{Accuracy, Denorm, Round, Strategy};
 
 use crate::{files, spelling};
 
@@ -25,28 +26,28 @@ const MAX_DEVICES: u32 = 16;
 const LAYERS: &str = "VK_INSTANCE_LAYERS";
 
 /// Parses one of the layer's own words for a setting, or another spelling of it.
-fn word<const N: usize>(words: [&'static str; N]) -> impl TypedValueParser<Value = &'static str> {
-    spelling::named(words.map(|word| (word, word)))
+fn word(words: &'static [&'static str]) -> impl TypedValueParser<Value = &'static str> {
+    spelling::named(words.iter().map(|&word| (word, word)))
 }
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The modes to report where the driver lacks them [default: preserve,flush,zero]
     #[arg(long, value_name = "MODES", value_delimiter = ',')]
-    #[arg(value_parser = word(["preserve", "flush", "zero", "none"]))]
+    #[arg(value_parser = word(&["preserve", "flush", "zero", "none"]))]
     provide: Vec<&'static str>,
     /// Give every shader this denorm mode [default: only those that declare one]
-    #[arg(long, value_parser = word(["preserve", "flush"]))]
+    #[arg(long, value_parser = word(Denorm::NAMES))]
     denorm: Option<&'static str>,
     /// Give every shader this rounding mode
-    #[arg(long, value_parser = word(["nearest", "zero"]))]
+    #[arg(long, value_parser = word(Round::NAMES))]
     round: Option<&'static str>,
     /// The same bits from every shader on every device, or only what Vulkan demands of those that
     /// declare a mode [default: vulkan]
-    #[arg(long, value_parser = word(["exact", "vulkan"]))]
+    #[arg(long, value_parser = word(Accuracy::NAMES))]
     accuracy: Option<&'static str>,
     /// The kind of code to emit [default: the fastest that is right on the device]
-    #[arg(long, value_parser = word(["integer", "scaled", "guarded"]))]
+    #[arg(long, value_parser = word(Strategy::NAMES))]
     strategy: Option<&'static str>,
     /// Leave what cannot be lowered to the device, which may flush, instead of refusing its module
     #[arg(long)]

@@ -58,6 +58,7 @@ fn check_size(words: usize) -> Result<(), Error> {
 
 /// A lowered module.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Lowered {
     /// The module, in the byte order that it came in.
     pub words: Vec<u32>,

@@ -64,6 +64,7 @@ pub enum Round {
 /// The kind of code that replaces float arithmetic. All give the same bits, NaN payloads aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Strategy {
     /// 32-bit integer code only. Needs nothing of the device.
     Integer,
@@ -76,6 +77,7 @@ pub enum Strategy {
 /// How much is promised about results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Accuracy {
     /// The same bits on every device.
     #[default]
@@ -88,6 +90,7 @@ pub enum Accuracy {
 /// Whether each routine is copied to where it is used, or becomes a function.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Inline {
     /// Inlines until the module has grown by a fixed budget, then calls.
     #[default]
@@ -96,4 +99,31 @@ pub enum Inline {
     Always,
     /// Calls wherever a routine has one result, and unrolls no loop.
     Never,
+}
+
+/// Gives each enum the list of its names, and a test that the list is serde's own.
+macro_rules! names {
+    ($($choice:ident: $names:expr),* $(,)?) => {
+        $(impl $choice {
+            /// The name of each choice, as JSON, the command and the layer's settings have it.
+            pub const NAMES: &[&str] = &$names;
+        })*
+
+        #[test]
+        fn the_names_are_those_that_are_read() {
+            $(
+                let error = serde_json::from_value::<$choice>("?".into()).unwrap_err().to_string();
+                let expected: Vec<&str> = error.split('`').skip(3).step_by(2).collect();
+                assert_eq!($choice::NAMES, expected);
+            )*
+        }
+    };
+}
+
+names! {
+    Denorm: ["preserve", "flush"],
+    Round: ["nearest", "zero"],
+    Strategy: ["integer", "scaled", "guarded"],
+    Accuracy: ["exact", "vulkan"],
+    Inline: ["auto", "always", "never"],
 }

@@ -8,6 +8,7 @@ use crate::{Denorm, Round, Strategy};
 
 /// An account of every f32 operation in a module. `Display` gives a short summary for a person.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Report {
     /// The version of this structure's JSON form: [`Report::FORMAT_VERSION`].
     pub format_version: u32,
@@ -27,6 +28,7 @@ pub struct Report {
 
 /// The modes and strategy that an entry point was lowered with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct EntryPoint {
     /// Its name.
     pub name: String,
@@ -40,6 +42,7 @@ pub struct EntryPoint {
 
 /// All instructions of one name that were treated alike.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Tally {
     /// The instruction, such as `OpFAdd` or `Sqrt`.
     pub name: String,
@@ -54,6 +57,7 @@ pub struct Tally {
 /// What is promised about an operation's results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Treatment {
     /// The same bits on every device.
     Exact,
@@ -65,6 +69,7 @@ pub enum Treatment {
 
 /// A line of shader source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SourceLine {
     /// The file, as the module names it.
     pub file: String,

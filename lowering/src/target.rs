@@ -88,6 +88,25 @@ impl Independence {
     }
 }
 
+#[cfg(feature = "ash")]
+impl From<&ash::vk::PhysicalDeviceFloatControlsProperties<'_>> for FloatControls {
+    fn from(reported: &ash::vk::PhysicalDeviceFloatControlsProperties) -> Self {
+        Self {
+            denorm_preserve: reported.shader_denorm_preserve_float32 != 0,
+            denorm_flush: reported.shader_denorm_flush_to_zero_float32 != 0,
+            round_nearest: reported.shader_rounding_mode_rte_float32 != 0,
+            round_zero: reported.shader_rounding_mode_rtz_float32 != 0,
+            signed_zero_inf_nan: reported.shader_signed_zero_inf_nan_preserve_float32 != 0,
+            denorm_independence: Independence::from_raw(
+                reported.denorm_behavior_independence.as_raw(),
+            ),
+            rounding_independence: Independence::from_raw(
+                reported.rounding_mode_independence.as_raw(),
+            ),
+        }
+    }
+}
+
 impl Target {
     /// The target of a Vulkan driver that is taken at its word.
     ///

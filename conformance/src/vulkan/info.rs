@@ -4,7 +4,6 @@ use std::ffi::CStr;
 
 use ash::vk;
 use subnormal_lowering::profile::{Features, Info};
-use subnormal_lowering::{FloatControls, Independence};
 
 /// A physical device, with the Vulkan version and extensions that may be used on it.
 pub(super) struct Adapter<'a> {
@@ -61,8 +60,6 @@ impl Adapter<'_> {
         unsafe { self.instance.get_physical_device_properties2(self.handle, &mut chain) };
 
         let version = self.properties.api_version;
-        let independence =
-            |raw: vk::ShaderFloatControlsIndependence| Independence::from_raw(raw.as_raw());
         let (driver, release) =
             (text(driver.driver_name_as_c_str()), text(driver.driver_info_as_c_str()));
         Info {
@@ -74,15 +71,7 @@ impl Adapter<'_> {
                 vk::api_version_minor(version),
                 vk::api_version_patch(version)
             ),
-            float_controls: FloatControls {
-                denorm_preserve: controls.shader_denorm_preserve_float32 != 0,
-                denorm_flush: controls.shader_denorm_flush_to_zero_float32 != 0,
-                round_nearest: controls.shader_rounding_mode_rte_float32 != 0,
-                round_zero: controls.shader_rounding_mode_rtz_float32 != 0,
-                signed_zero_inf_nan: controls.shader_signed_zero_inf_nan_preserve_float32 != 0,
-                denorm_independence: independence(controls.denorm_behavior_independence),
-                rounding_independence: independence(controls.rounding_mode_independence),
-            },
+            float_controls: (&controls).into(),
             round_nearest_f16: controls.shader_rounding_mode_rte_float16 != 0,
             round_zero_f16: controls.shader_rounding_mode_rtz_float16 != 0,
             features,

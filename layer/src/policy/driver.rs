@@ -1,7 +1,7 @@
 //! What a driver reports of a device, and what programs are told in its place.
 
 use ash::vk::{self, ShaderFloatControlsIndependence as VkIndependence};
-use subnormal_lowering::{FloatControls, Independence, Target};
+use subnormal_lowering::Target;
 
 use super::settings::Mode;
 
@@ -24,17 +24,7 @@ pub struct Driver {
 impl Driver {
     /// The device, if the driver is taken at its word.
     pub fn target(&self) -> Target {
-        let reported = &self.controls;
-        let independence = |reported: VkIndependence| Independence::from_raw(reported.as_raw());
-        Target::from_reported(&FloatControls {
-            denorm_preserve: reported.shader_denorm_preserve_float32 != vk::FALSE,
-            denorm_flush: reported.shader_denorm_flush_to_zero_float32 != vk::FALSE,
-            round_nearest: reported.shader_rounding_mode_rte_float32 != vk::FALSE,
-            round_zero: reported.shader_rounding_mode_rtz_float32 != vk::FALSE,
-            signed_zero_inf_nan: reported.shader_signed_zero_inf_nan_preserve_float32 != vk::FALSE,
-            denorm_independence: independence(reported.denorm_behavior_independence),
-            rounding_independence: independence(reported.rounding_mode_independence),
-        })
+        Target::from_reported(&(&self.controls).into())
     }
 
     /// A measured target, less what the driver does not report to this instance. A profile that

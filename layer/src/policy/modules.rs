@@ -123,7 +123,7 @@ fn dump(stem: PathBuf, code: &[u8], lowered: Option<&Lowered>) {
         }
     };
     write("spv", code);
-    if let Some(Lowered { words, report }) = lowered {
+    if let Some(Lowered { words, report, .. }) = lowered {
         write("lowered.spv", bytemuck::cast_slice(words));
         write("json", &serde_json::to_vec_pretty(report).expect("a report is plain data"));
     }

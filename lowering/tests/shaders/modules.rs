@@ -3,9 +3,7 @@
 use spirv::Op;
 use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble};
 use subnormal_conformance::vulkan::Shader;
-use subnormal_lowering::{
-    Error, Inline, Options, SourceLine, Strategy, Treatment, lower, words_from_bytes,
-};
+use subnormal_lowering::{Error, Inline, Options, Strategy, Treatment, lower, words_from_bytes};
 
 use crate::flow::assembly;
 use crate::modes::{before, recent};
@@ -90,7 +88,8 @@ fn debug_information_is_kept_and_gives_the_report_its_lines() {
             let report = lower(&module, &options).unwrap().report;
             let pow = report.operations.iter().find(|tally| tally.name == "Pow").unwrap();
             assert_eq!((pow.treatment, pow.count), (Treatment::SubnormalSafe, 1));
-            assert_eq!(pow.lines, [SourceLine { file: "shader.frag".into(), line }]);
+            let lines: Vec<_> = pow.lines.iter().map(|at| (&*at.file, at.line)).collect();
+            assert_eq!(lines, [("shader.frag", line)]);
             assert_eq!(
                 [report.bytes_before, report.bytes_after],
                 [4 * module.len(), 4 * output.len()]
