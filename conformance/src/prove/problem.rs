@@ -192,7 +192,7 @@ fn field(x: &str) -> String {
 }
 
 /// A case for each value of a word.
-fn each_value(term: &str, values: RangeInclusive<i32>) -> Vec<String> {
+pub(super) fn each_value(term: &str, values: RangeInclusive<i32>) -> Vec<String> {
     values.map(|value| format!("(= {term} {})", word(value as u32))).collect()
 }
 

@@ -10,7 +10,10 @@ use subnormal_codegen::Function;
 use subnormal_codegen::graph::Op;
 
 use crate::prove::export::{BOOL, INPUTS, Reading, Script, WORD, word};
-use crate::prove::problem::{Form, Parts};
+use crate::prove::problem::{Form, Parts, each_value};
+
+/// Binary64 terms whose exponents are further apart than this do not overlap.
+const DOUBLE_OVERLAP: i32 = 54;
 
 /// A rounded operation of the theory, about which the proofs of the guard rules use some facts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,20 +83,21 @@ impl Arithmetic {
         if self != Self::Fma || form == Form::Direct {
             return Parts { sort: WORD, found: bits, holds, right, splits: Vec::new() };
         }
-        script.line(include_str!("../product.smt2"));
         script.line(include_str!("fma.smt2"));
         // Each case is a way for one link of the argument to fail.
         let of_result = format!("(of-result {bits} {tiny})");
-        let splits = vec![
+        let mut splits = vec![
             format!("(and (not by-steps) {holds} (not {right}))"),
-            "(and by-steps multiplies (not of-product))".into(),
             "(and by-steps widens (not of-addend))".into(),
             "(and by-steps of-product of-addend (not addable))".into(),
-            "(and addable adds (not of-sum))".into(),
             format!("(and (narrows {bits} {tiny}) (not {of_result}))"),
             format!("(and by-steps of-product of-addend of-sum {of_result} (not {right}))"),
         ];
-        let holds = format!("(or {})", splits.join(" "));
+        let sum_fails = "(and addable adds (not of-sum))";
+        let holds = format!("(or {} {sum_fails})", splits.join(" "));
+        // The sum is easiest for one distance between its terms at a time. The rest are the last case.
+        let distances = each_value("(bvsub (high p) (high z))", -DOUBLE_OVERLAP..=DOUBLE_OVERLAP);
+        splits.extend(distances.iter().map(|distance| format!("(and {sum_fails} {distance})")));
         Parts { sort: WORD, found: bits, holds, right: "false".into(), splits }
     }
 }

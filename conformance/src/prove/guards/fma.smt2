@@ -9,15 +9,11 @@
   (ite (= ((_ extract 31 0) x) #x00000000)
        (bvadd (less-by (high x) (_ bv20 8)) (ctz (bvor ((_ extract 63 32) x) #x00100000)))
        (bvadd (less-by (high x) (_ bv52 8)) (ctz ((_ extract 31 0) x)))))
-(define-fun by-steps () Bool (and (regular x0) (regular x1) (finite x2)))
+(define-fun by-steps () Bool (and (regular x0) (regular x1) (or (null x2) (regular x2))))
 
-; 1. The exact product `p`, from `product.smt2`. The product of the significands is unknown but for its
-; range, and that it ends in the zeros of both factors.
+; 1. The exact product `p`, which binary64 always holds. These facts about it are taken as known: the
+; exponents of the factors' highest ones add up, with at most one carry, and so do those of the lowest.
 (declare-const p Double)
-(define-fun multiplies () Bool
-  (let ((zeros (less-by (bvadd (ctz (significand x0)) (ctz (significand x1))) (_ bv16 8))))
-    (and (= (bvand unknown (bvnot (bvshl #xffffffffffff ((_ zero_extend 16) zeros)))) (_ bv0 48))
-         (= (double p) (exact-product x0 x1)))))
 (define-fun of-product () Bool
   (let ((least (bvadd (top x0) (top x1))))
     (and (ordinary p)
@@ -30,13 +26,15 @@
 (declare-const s Double)
 (declare-const z Double)
 (declare-const upward Bool)
-(define-fun widens () Bool (= (double z) (exact x2)))
+(define-fun widens () Bool (= (double z) ((_ to_fp 11 53) RNE (float x2))))
 (define-fun of-addend () Bool
   (ite (null x2) (fp.isZero (double z))
-       (and (ordinary z) (= (minus z) (negative x2)) (= (high z) (top x2)) (= (low z) (bottom x2)))))
+       (and (ordinary z) (= ((_ extract 28 0) z) (_ bv0 29))
+            (= (minus z) (negative x2)) (= (high z) (top x2)) (= (low z) (bottom x2)))))
 (define-fun moderate ((x Double)) Bool
   (and (ordinary x) (bvsle (bvneg (_ bv400 32)) (high x)) (bvsle (high x) (_ bv400 32))))
-(define-fun addable () Bool (and (moderate p) (or (moderate z) (fp.isZero (double z)))))
+(define-fun addable () Bool
+  (and (moderate p) (or (moderate z) (fp.isZero (double z))) (= ((_ extract 28 0) z) (_ bv0 29))))
 (define-fun adds () Bool (= (double s) (fp.add (ite upward RTP RTN) (double p) (double z))))
 (define-fun of-sum () Bool
   (let ((larger (greater (high p) (high z))) (smaller (lesser (high p) (high z))))
@@ -53,6 +51,7 @@
        (= tiny (and (ordinary s) (bvslt (high s) least-normal)))))
 (define-fun of-result ((r Word) (tiny Bool)) Bool
   (ite (ordinary s)
-       (and (not (nan r)) (= (negative r) (minus s)) (tininess r tiny) (=> (null r) tiny)
+       (and (not (nan r)) (= (negative r) (minus s)) (tininess r tiny)
+            (=> (null r) (and tiny (bvslt (high s) (bvneg (_ bv149 32)))))
             (reaches r tiny (high s)) (multiple r tiny (low s)) (at-most r (bvadd (high s) (_ bv1 32))))
        (=> (fp.isZero (double s)) (and (null r) (not tiny)))))
