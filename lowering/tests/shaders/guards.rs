@@ -17,6 +17,7 @@ fn a_subnormal_constant_is_zero_under_flush() {
     let cases = [
         ("sqrt(X(0) * X(0) + max(X(1), 1e-40))", [0x2072_5836, 0], 0x2072_5836),
         ("max(X(0), 1e-40) + X(1)", [0, 5], 0),
+        ("max(X(0), 1e-45) + X(1)", [0, 5], 0),
         ("abs(X(0) < 1.0 ? 1e-40 : 2.0) + X(1)", [0, 5], 0),
     ];
     for (formula, inputs, expected) in cases {

@@ -1,5 +1,6 @@
 //! The analysis as a whole. Its single rules are proved, in the conformance crate.
 
+mod checks;
 mod device;
 mod plans;
 mod regions;

@@ -28,8 +28,9 @@ fn parse(formula: &str, flush: bool) -> (Sample, Vec<String>) {
             stack.push((Term::Const(number.to_bits()), token.into()));
             continue;
         }
+        let input = Op::Input(token.as_bytes()[0].wrapping_sub(b'a').into());
         let known = operations.iter().find(|(name, _)| name == token);
-        let op = known.map_or(Op::Input(token.as_bytes()[0].into()), |known| Op::Routine(known.1));
+        let op = known.map_or(input, |known| Op::Routine(known.1));
         let (operands, mut parts): (Vec<_>, Vec<_>) =
             stack.drain(stack.len() - op.arity()..).unzip();
         parts.push(token.into());
@@ -87,7 +88,16 @@ const FORMULAS: &[&str] = &[
     "a ~Sqrt b * c *", "a ~InverseSqrt b *", "a b * c * d *", "a b * c * d * e * f *",
     "a b * c d * + e f * +", "a a * b b * + c c * +", "a 0.5 * b 0.25 * + c 2 * +",
     "a b * c * a b * d *", "a b + c + a b + d +", "a b * c * Neg", "a b * 1 + c * d * e *",
+    "a b * c * d * e f + *", "a b * c * d e + f + g + *", "a b + c + d + e f * g * *", "a b * c * d * e f + g + h + +",
+    "a b + c + d + e f * g * h * +", "a a * b b * * c d + e + f + *", "a b + c + d + e e * +",
+    "a 1e-45 Max b +", "a 0 Max b * c * d * e *", "a Floor b ~/ c * d * e * f * g * h *",
+    "a Abs 1 Max b b * - c + d + e + f + g +", "a Abs 1e-20 Max b b * - c + d + e + f + g +",
 ];
+
+/// The formulas in each mode. Their inputs are the first eight.
+pub fn formulas() -> impl Iterator<Item = Sample> {
+    FORMULAS.iter().flat_map(|formula| [false, true].map(|flush| parse(formula, flush).0))
+}
 
 #[test]
 fn the_plans_of_formulas() {

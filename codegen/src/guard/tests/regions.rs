@@ -7,7 +7,7 @@ use crate::graph::rules::Dialect;
 use crate::graph::{Graph, Op, Term};
 use crate::{Fpu, Function, Method, Operation, Relation};
 
-pub const INPUTS: usize = 4;
+const INPUTS: usize = 4;
 
 pub struct Sample {
     pub graph: Graph,

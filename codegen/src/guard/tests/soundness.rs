@@ -1,11 +1,12 @@
-//! Random regions by each path, against their operations done one at a time.
+//! Random regions and chosen formulas by each path, against their operations done one at a time.
 
 use std::sync::Arc;
 
 use fastrand::Rng;
 
 use super::device::{Device, Values};
-use super::regions::{INPUTS, Sample, number, samples};
+use super::plans::formulas;
+use super::regions::{Sample, number, samples};
 use crate::graph::{Graph, Node, Op, Term};
 use crate::{Fpu, Method, Operation, Path, Template};
 use crate::{RegionCode, RegionCompiler};
@@ -52,7 +53,7 @@ fn exact_code_is_right_and_a_guard_or_screen_passes_only_right_results() {
     let rng = &mut Rng::with_seed(2);
     // For each mode: the cases that passed a guard, passed a screen, and were wrong on the fast path.
     let mut counts = [[0; 3]; 2];
-    for Sample { graph, roots, method } in samples(12) {
+    for Sample { graph, roots, method } in samples(12).chain(formulas()) {
         let mut code = Graph::new(method.dialect);
         let [RegionCode { values, holds, screen }, exact] =
             [Path::Native, Path::Exact].map(|path| {
@@ -63,7 +64,7 @@ fn exact_code_is_right_and_a_guard_or_screen_passes_only_right_results() {
         let routines: Vec<_> = graph.nodes().iter().map(routine).collect();
         let cases = if screen.is_some() { 1000 } else { 100 };
         for device in Device::ALL.into_iter().cycle().take(cases) {
-            let inputs = [(); INPUTS].map(|()| number(rng));
+            let inputs = [(); 8].map(|()| number(rng));
             let Some(right) = right_values(graph.nodes(), &routines, &inputs, device) else {
                 continue;
             };
