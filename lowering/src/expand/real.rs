@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use subnormal::Rounding;
-use subnormal::format::{FRACTION, ONE, power_of_two};
+use subnormal::format::{FRACTION, MIN_NORMAL, ONE, power_of_two};
 use subnormal::machine::{Cond, Word};
 use subnormal_codegen::graph::{Bits, Op, Recorder, Term, Truth, Value};
 use subnormal_codegen::{Function, Operation, Path, Relation};
@@ -76,7 +76,13 @@ impl<'g> Real<'g> {
     }
 
     pub fn approximate(self, function: Function, rest: &[Self]) -> Self {
-        self.inexact().apply(Operation::Approximate(function), rest)
+        let result = self.inexact().apply(Operation::Approximate(function), rest);
+        if self.formula.plan.method.flush && matches!(function, Function::Log | Function::Log2) {
+            // The logarithm of zero is undefined, and -127 on one device, but a subnormal has one.
+            let is_tiny = self.bits().magnitude().lt(MIN_NORMAL);
+            return self.constant(f32::NEG_INFINITY).or_else(is_tiny, result);
+        }
+        result
     }
 
     pub fn relates(self, relation: Relation, other: Self) -> Truth<'g> {

@@ -156,8 +156,11 @@ fn a_conversion_to_binary64_flushes_its_operand() {
 fn a_logarithm_or_a_root_takes_a_subnormal_as_itself_or_as_zero() {
     let module = compile(&shader(1, "put(log2(X(0))); put(sqrt(X(0)));"));
     for device in every_device() {
-        for target in [None, Some(device.profile().target)] {
-            let module = lowered(&module, &flushing(target));
+        let probed = Some(device.profile().target);
+        for (target, accuracy) in
+            [(None, Accuracy::Vulkan), (probed, Accuracy::Vulkan), (probed, Accuracy::Exact)]
+        {
+            let module = lowered(&module, &Options { accuracy, ..flushing(target) });
             let got = run(device, &module, &[[f32::from_bits(1 << 9)]; 64], 128);
             let is_right = [[f32::NEG_INFINITY, 0.0], [-140.0, 2f32.powi(-70)]];
             let is_right = |index: usize| is_right.iter().any(|pair| pair[index] == got[index]);
