@@ -24,6 +24,8 @@ pub const SUBNORMAL_TININESS_AFTER_ROUNDING: u32 = 2;
 pub const SUBNORMAL_FLUSH_INPUTS: u32 = 1 << 0;
 /// Replace tiny results with zeros: x86's FTZ, and half of Arm's FZ.
 pub const SUBNORMAL_FLUSH_OUTPUTS: u32 = 1 << 1;
+/// Flush binary16 operands and results, which the two above leave alone: Arm's FZ16.
+pub const SUBNORMAL_FLUSH_HALF: u32 = 1 << 2;
 
 /// The result was rounded.
 pub const SUBNORMAL_FLAG_INEXACT: u32 = 1 << 0;
@@ -73,7 +75,10 @@ pub(crate) unsafe fn under(
         // SAFETY: the caller's promise.
         let given = unsafe { read_sized(env) }?;
         let reset = Env::new(pick(given.arch, &[Wasm, X86, Arm, ArmDefaultNan, RiscV])?);
-        let flush = only(given.flush, SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS)?;
+        let flush = only(
+            given.flush,
+            SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS | SUBNORMAL_FLUSH_HALF,
+        )?;
         let roundings = &[NearestEven, NearestEven, TowardZero, Down, Up, NearestAway, Odd];
         let mut modes = Env {
             rounding: pick(given.round, roundings)?,
@@ -81,6 +86,7 @@ pub(crate) unsafe fn under(
                 .unwrap_or(reset.tininess),
             flush_inputs: flush & SUBNORMAL_FLUSH_INPUTS != 0,
             flush_outputs: flush & SUBNORMAL_FLUSH_OUTPUTS != 0,
+            flush_half: flush & SUBNORMAL_FLUSH_HALF != 0,
             ..reset
         };
         work(&mut modes)?;

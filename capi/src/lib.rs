@@ -1,4 +1,4 @@
-//! The C interface to Subnormal: the SPIR-V pass, and scalar and batch binary32 arithmetic.
+//! The C interface to Subnormal: the SPIR-V pass, and scalar and batch arithmetic.
 //!
 //! The products are the static and shared libraries and `include/subnormal.h`. Rust programs should
 //! use the `subnormal` and `subnormal-lowering` crates instead.

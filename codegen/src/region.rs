@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use subnormal::format::{BIAS, FRACTION};
+use subnormal::format::{BIAS, Binary, Binary32, FRACTION};
 
 use crate::graph::{Graph, Node, Op, Term, live};
 use crate::guard::{Checks, Guard, Region};
@@ -201,8 +201,8 @@ fn as_scaling(node: Node, method: Method) -> Option<Node> {
     let by_integers =
         method.fpu == Fpu::Untrusted || (method.fpu == Fpu::Flushing && !method.fused);
     let [x, factor] = [node.args[0].min(node.args[1]), node.args[0].max(node.args[1])];
-    let factor = subnormal::machine::Word(factor.constant()?);
-    let power = factor.is_normal().0 && !factor.is_negative().0 && factor.0 & FRACTION == 0;
+    let factor = Binary32(subnormal::machine::Word(factor.constant()?));
+    let power = factor.is_normal().0 && !factor.is_negative().0 && factor.bits().0 & FRACTION == 0;
     (node.op == Op::Routine(Operation::Mul) && by_integers && power).then(|| {
         Node::new(Op::Routine(Operation::Ldexp), &[x, Term::Const((factor.field() - BIAS).0)])
     })

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use subnormal::batch::{Batch, Level};
 use subnormal::{Env, F32, Flags};
 
-use crate::operation::{FromBits, IntoBits, Operation, for_each_operation};
+use crate::operation::{FromBits, IntoBits, Operation, for_each_operation, rust_type};
 
 /// The element type of an operand's slice.
 trait Operand: FromBits + Clone {
@@ -52,20 +52,20 @@ in_place!(F32, i32, u32);
 pub type Call = fn(&mut Batch, &[&[u32]], &mut [u32]);
 
 macro_rules! call {
-    (words $method:ident($($operand:ident),+)) => {
+    (words $method:ident($($operand:ident: $type:ident),+)) => {
         Some(|batch, columns, results| {
             let &[$($operand,)+ ..] = columns else { panic!("too few columns of operands") };
-            Answer::store(results, |out| batch.$method($(&Operand::view($operand),)+ out));
+            Answer::store(results, |out| batch.$method($(&<rust_type!($type) as Operand>::view($operand),)+ out));
         })
     };
     ($($other:tt)*) => { None };
 }
 
 macro_rules! define {
-    ($($variant:ident $name:literal $kind:ident $method:ident($($operand:ident: $type:expr),+) -> $($result:expr),+;)+) => {
+    ($($variant:ident $name:literal $kind:ident $method:ident($($operand:ident: $type:ident $(($width:literal))?),+) -> $($result:expr),+;)+) => {
         /// The batch form of `operation`, if it has one with a single result.
         pub fn call(operation: Operation) -> Option<Call> {
-            match operation { $(Operation::$variant => call!($kind $method($($operand),+)),)+ }
+            match operation { $(Operation::$variant => call!($kind $method($($operand: $type),+)),)+ }
         }
     };
 }

@@ -1,8 +1,5 @@
-//! What each architecture does where IEEE 754 leaves a choice. The arithmetic knows none of this.
+//! What each architecture does where IEEE 754 leaves a choice, as facts that routines ask for.
 
-use crate::format::{NAN, QUIET, SIGN};
-use crate::machine::{Cond, Machine, Word};
-use crate::routines::Outcome;
 use crate::{Flags, Tininess};
 
 /// A CPU architecture's choice of NaNs, flags, invalid conversions and `min`/`max`.
@@ -14,6 +11,7 @@ use crate::{Flags, Tininess};
 /// assert_eq!(nan(Arch::Arm), 0x7FC0_0000);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Arch {
     /// x86 SSE and its successors.
     X86,
@@ -21,7 +19,7 @@ pub enum Arch {
     Arm,
     /// AArch64 with FPCR.DN set, so that every NaN result is the default one.
     ArmDefaultNan,
-    /// RISC-V's F extension.
+    /// RISC-V's F, D and Zfh extensions.
     RiscV,
     /// WebAssembly's deterministic profile, with its saturating conversions.
     #[default]
@@ -72,40 +70,28 @@ impl Arch {
         }
     }
 
-    /// The outcome of an operation whose result is a NaN, be it an operand's or a new one.
+    /// Whether the NaN that an invalid operation makes has its sign bit set.
     #[inline(always)]
-    pub(crate) fn nan<M: Machine, const N: usize>(self, operands: [Word<M>; N]) -> Outcome<M> {
-        let mut bits = Word::from(if self == Self::X86 { SIGN | NAN } else { NAN });
-        let (mut any_nan, mut any_signaling) = (Cond::from(false), Cond::from(false));
-        // Later choices override earlier ones, so going backward lets the first NaN win.
-        for index in (0..N).rev() {
-            let operand = operands[index];
-            any_nan = any_nan | operand.is_nan();
-            any_signaling = any_signaling | operand.is_signaling();
-            if matches!(self, Self::X86 | Self::Arm) {
-                bits = operand.is_nan().select(operand, bits);
-            }
-        }
-        if self == Self::Arm {
-            for index in (0..N).rev() {
-                bits = operands[index].is_signaling().select(operands[index], bits);
-            }
-        }
-        Outcome::raising(bits | QUIET, any_signaling | !any_nan, Flags::INVALID)
+    pub(crate) fn has_negative_default_nan(self) -> bool {
+        self == Self::X86
     }
 
-    /// [`nan`](Self::nan) for `a * b + c`, where the product may be infinity times zero.
+    /// Whether a NaN operand becomes the result. If not, the default NaN does.
     #[inline(always)]
-    pub(crate) fn fused_nan<M: Machine>(
-        self,
-        [a, b, c]: [Word<M>; 3],
-        invalid_product: Cond<M>,
-    ) -> Outcome<M> {
-        if self == Self::X86 {
-            return self.nan([a, b, c]);
-        }
-        // Elsewhere the addend comes first, and an invalid product overrides a quiet NaN in it.
-        let overridden = invalid_product & !c.is_signaling();
-        self.nan([overridden.select(0, c), a, b])
+    pub(crate) fn propagates_nans(self) -> bool {
+        matches!(self, Self::X86 | Self::Arm)
+    }
+
+    /// Whether a signalling NaN operand wins over an earlier quiet one.
+    #[inline(always)]
+    pub(crate) fn prefers_signaling_nans(self) -> bool {
+        self == Self::Arm
+    }
+
+    /// Whether `a * b + c` takes its NaN from `c` first, and counts infinity times zero as invalid
+    /// even when `c` is a quiet NaN.
+    #[inline(always)]
+    pub(crate) fn examines_addend_first(self) -> bool {
+        self != Self::X86
     }
 }

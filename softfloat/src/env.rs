@@ -1,43 +1,11 @@
 //! The floating-point environment.
 
-use crate::{Arch, Flags};
-
-/// How an inexact result is rounded.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Rounding {
-    /// To the nearest value, and on a tie to the one whose last bit is zero.
-    #[default]
-    NearestEven,
-    /// Toward zero.
-    TowardZero,
-    /// Toward negative infinity.
-    Down,
-    /// Toward positive infinity.
-    Up,
-    /// To the nearest value, and on a tie away from zero.
-    NearestAway,
-    /// To the neighbour whose last bit is one, so that a later, narrower rounding is still right.
-    Odd,
-}
-
-impl Rounding {
-    /// Every mode.
-    pub const ALL: [Self; 6] =
-        [Self::NearestEven, Self::TowardZero, Self::Down, Self::Up, Self::NearestAway, Self::Odd];
-}
-
-/// When a result counts as tiny, for the underflow flag and for flushing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Tininess {
-    /// If the exact result is below the smallest normal number.
-    BeforeRounding,
-    /// If it is still below when rounded to full precision with an unbounded exponent.
-    AfterRounding,
-}
+use crate::{Arch, Flags, Rounding, Tininess};
 
 /// The modes that operations follow, and the flags that they have raised.
 ///
-/// The caller owns it: there is no global state. The default is [`Arch::Wasm`], which is also what
+/// Each of its methods serves every format. The caller owns it: there is no global state.
+/// The default is [`Arch::Wasm`], which is also what
 /// the operators of [`F32`](crate::F32) follow.
 ///
 /// ```
@@ -61,6 +29,9 @@ pub struct Env {
     pub flush_inputs: bool,
     /// Replaces tiny results with zeros of the same sign: x86's FTZ, and half of Arm's FZ.
     pub flush_outputs: bool,
+    /// Flushes binary16 operands and results, which the two fields above leave alone: Arm's FZ16.
+    /// Conversions between floating-point formats ignore it.
+    pub flush_half: bool,
     /// The flags raised so far. Operations only ever add to them.
     pub flags: Flags,
 }
@@ -75,6 +46,7 @@ impl Env {
             tininess: arch.tininess(),
             flush_inputs: false,
             flush_outputs: false,
+            flush_half: false,
             flags: Flags::NONE,
         }
     }

@@ -1,6 +1,7 @@
-//! Bit-exact IEEE 754 binary32 arithmetic in integers, with no global state and no allocation.
+//! Bit-exact IEEE 754 arithmetic in integers, with no global state and no allocation.
 //!
-//! - [`F32`] stands in for `f32`, and gives the same bits on every machine.
+//! - [`F32`] and [`F64`] stand in for `f32` and `f64`, and give the same bits on every machine.
+//!   [`F16`] and [`BF16`] are binary16 and bfloat16.
 //! - [`Env`] adds rounding modes, flags, flushing, and each CPU architecture's own NaNs.
 //! - [`batch`] runs either over slices, with SIMD chosen at run time.
 //!
@@ -15,7 +16,8 @@
 //! assert_eq!(doubled[99].to_bits(), 6);
 //! ```
 //!
-//! All three run the same [`routines`], which are written once on a small [`machine`].
+//! All three run the same routines, which are written once for every format on a small integer
+//! machine. A program compiles only the operations and the formats that it uses.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -29,24 +31,26 @@ extern crate std;
 #[doc = include_str!("../../docs/softfloat.md")]
 mod manual {}
 
+mod api;
 mod arch;
-// Mutation testing leaves it out, since compiling it takes most of each build.
-#[cfg(not(mutating))]
-pub mod batch;
 mod env;
 mod flags;
-mod float;
-pub mod format;
-mod interop;
-mod kernel;
-pub mod machine;
-mod operations;
-mod operators;
-pub mod routines;
-mod text;
+mod modes;
 
+// For the project's other crates. They may change in any release.
+#[doc(hidden)]
+pub mod catalog;
+#[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
+pub mod machine;
+#[doc(hidden)]
+pub mod routines;
+
+pub use api::{BF16, F16, F32, F64, Float, ParseError, batch};
 pub use arch::Arch;
-pub use env::{Env, Rounding, Tininess};
+#[doc(inline)]
+pub use catalog::Convert;
+pub use env::Env;
 pub use flags::Flags;
-pub use float::F32;
-pub use text::ParseError;
+pub use modes::{Rounding, Tininess};

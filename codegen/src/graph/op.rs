@@ -1,13 +1,13 @@
 //! The operations of a graph, and what each one computes.
 
-use subnormal::machine::Machine;
+use subnormal::machine::{Int, Machine};
 use subnormal::{Env, F32};
 
 use crate::{Function, Operation, Relation};
 
 /// What a node does. Values are 32-bit words or truth values, and a float is its bit pattern.
 ///
-/// The integer operations are those of [`Machine`]: arithmetic wraps, and a shift by 32 or more
+/// The integer operations are those of [`Int`]: arithmetic wraps, and a shift by 32 or more
 /// gives an unspecified word.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {

@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use subnormal::machine::{Cond, Machine, Word};
+use subnormal::format::Binary32Words;
+use subnormal::machine::{Cond, Int, Machine, Pair, Word};
 
 use super::{Graph, Node, Op, Term};
 
@@ -57,15 +58,24 @@ macro_rules! binary {
     )*};
 }
 
-impl Machine for Value<'_> {
-    type Bool = Self;
+impl Binary32Words for Value<'_> {}
 
-    binary!(add = Add, sub = Sub, mul = Mul, mul_high = MulHigh, and = And, or = Or, xor = Xor);
+impl Machine for Value<'_> {
+    type Wide = Pair<Self>;
+
+    binary!(mul_high = MulHigh);
+}
+
+impl Int for Value<'_> {
+    type Bool = Self;
+    const BITS: u32 = 32;
+
+    binary!(add = Add, sub = Sub, mul = Mul, and = And, or = Or, xor = Xor);
     binary!(shl = Shl, shr = Shr, shr_signed = Sar, eq = Eq, lt = ULt, lt_signed = SLt);
     binary!(min = UMin, max = UMax, min_signed = SMin, max_signed = SMax);
 
-    fn constant(value: u32) -> Self {
-        Self { term: Term::Const(value), recorder: None }
+    fn constant(value: u64) -> Self {
+        Self { term: Term::Const(value as u32), recorder: None }
     }
 
     fn leading_zeros(self) -> Self {

@@ -124,13 +124,24 @@ impl TotalOrder for F32 {
     }
 }
 
+/// The Rust type of an operand, where a method that serves every format leaves it open.
+macro_rules! rust_type {
+    (F32) => {
+        subnormal::F32
+    };
+    ($other:ident) => {
+        _
+    };
+}
+pub(crate) use rust_type;
+
 macro_rules! call {
     (bits $env:ident $method:ident($($operand:expr),+)) => { F32::$method($($operand),+) };
     ($kind:ident $env:ident $method:ident($($operand:expr),+)) => { $env.$method($($operand),+) };
 }
 
 macro_rules! define {
-    ($($variant:ident $name:literal $kind:ident $method:ident($($operand:ident: $type:expr),+) -> $($result:expr),+;)+) => {
+    ($($variant:ident $name:literal $kind:ident $method:ident($($operand:ident: $type:ident $(($width:literal))?),+) -> $($result:expr),+;)+) => {
         /// An operation of the `subnormal` crate.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Operation {
@@ -155,7 +166,7 @@ macro_rules! define {
             #[inline]
             pub const fn operands(self) -> &'static [Type] {
                 use Type::*;
-                match self { $(Self::$variant => &[$($type),+],)+ }
+                match self { $(Self::$variant => &[$($type $(($width))?),+],)+ }
             }
 
             /// The types of its results. Only `frexp` and `modf` have two.
@@ -172,7 +183,7 @@ macro_rules! define {
                     Self::$variant => |mut env, cases, outcomes| {
                         for (&[$($operand,)+ ..], outcome) in cases.iter().zip(outcomes) {
                             env.flags = Flags::NONE;
-                            let result = call!($kind env $method($(FromBits::from_bits($operand)),+));
+                            let result = call!($kind env $method($(<rust_type!($type) as FromBits>::from_bits($operand)),+));
                             *outcome = Outcome { bits: result.into_bits(), flags: env.flags.bits() };
                         }
                     },

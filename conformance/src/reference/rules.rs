@@ -53,6 +53,7 @@ impl Case {
                 !(self.env.flush_inputs || rounds_to_integer || preempted || self.has_nan())
             }
             Arch::RiscV | Arch::Wasm => false,
+            arch => unimplemented!("the reference has no rules for {arch:?}"),
         };
         self.flags | (u8::from(denormal) * flag::DENORMAL)
     }
@@ -110,6 +111,7 @@ impl Case {
             Arch::X86 => first,
             Arch::Arm => operands.iter().find(|&&bits| self.is_signaling(bits)).or(first),
             Arch::ArmDefaultNan | Arch::RiscV | Arch::Wasm => None,
+            arch => unimplemented!("the reference has no rules for {arch:?}"),
         };
         let nan = chosen.map_or(self.default_nan(), |&bits| {
             let payload = bits << (64 - from.fraction_bits) >> (64 - to.fraction_bits);

@@ -1,41 +1,47 @@
 //! The small integer machine that every routine is written on.
 //!
-//! A [`Machine`] supplies 32-bit words, truth values and a selection between words. It has no
-//! branches, so the same routine can run on one `u32`, on SIMD lanes, or on a recorder that turns
-//! it into shader code. [`Word`], [`Cond`] and [`Wide`] wrap a machine's values to give them
-//! ordinary operators.
+//! A machine supplies words, truth values and a selection between words. It has no branches, so the
+//! same routine can run on one CPU register, on SIMD lanes, or on a recorder that turns it into
+//! shader code. Three traits describe it:
+//!
+//! - [`Int`] is an integer of any width.
+//! - [`Double`] is an integer that has two halves.
+//! - [`Machine`] is an integer that has a double, and so can give whole products. Routines need this.
+//!
+//! A [`Pair`] of words is all three. So a machine with only 32-bit words runs binary64 routines on
+//! `Pair<M>`, while a CPU runs them on its own `u64`.
+//!
+//! [`Word`], [`Cond`] and [`Wide`] wrap a machine's values to give them ordinary operators.
 
-mod division;
-mod root;
+mod pair;
 mod scalar;
 mod wide;
 mod word;
 
+pub use pair::Pair;
 pub use wide::Wide;
 pub use word::{Cond, Word};
 
-/// A 32-bit word of some machine, with that machine's primitives.
+/// An integer of some machine, with that machine's primitives.
 ///
-/// Arithmetic wraps. A shift must be by less than 32, even where its result goes unused.
-/// The provided methods are built from the required ones; a machine overrides one only
-/// to compute the same thing faster.
-pub trait Machine: Copy {
+/// Arithmetic wraps. A shift must be by less than [`BITS`](Self::BITS), even where its result goes
+/// unused. The provided methods are built from the required ones; a machine overrides one only to
+/// compute the same thing faster.
+pub trait Int: Copy {
     /// A truth value.
     type Bool: Copy;
 
-    /// The most quotient bits that one [`long_division`](Self::long_division) can give.
-    const DIVISION_BITS: u32 = division::BITS;
+    /// The width.
+    const BITS: u32;
 
-    /// A constant word.
-    fn constant(value: u32) -> Self;
+    /// A constant, cut off or filled with zeros to the width.
+    fn constant(value: u64) -> Self;
     /// The sum.
     fn add(self, other: Self) -> Self;
     /// The difference.
     fn sub(self, other: Self) -> Self;
     /// The low word of the product.
     fn mul(self, other: Self) -> Self;
-    /// The high word of the unsigned product.
-    fn mul_high(self, other: Self) -> Self;
     /// Bitwise and.
     fn and(self, other: Self) -> Self;
     /// Bitwise or.
@@ -46,17 +52,7 @@ pub trait Machine: Copy {
     fn shl(self, amount: Self) -> Self;
     /// Shifts right, filling with zeros.
     fn shr(self, amount: Self) -> Self;
-    /// Shifts right, filling with the top bit.
-    fn shr_signed(self, amount: Self) -> Self;
-    /// The unsigned minimum.
-    fn min(self, other: Self) -> Self;
-    /// The unsigned maximum.
-    fn max(self, other: Self) -> Self;
-    /// The signed minimum.
-    fn min_signed(self, other: Self) -> Self;
-    /// The signed maximum.
-    fn max_signed(self, other: Self) -> Self;
-    /// The number of zeros above the highest one: 32 for zero.
+    /// The number of zeros above the highest one: the width for zero.
     fn leading_zeros(self) -> Self;
 
     /// Equality.
@@ -79,6 +75,45 @@ pub trait Machine: Copy {
     /// False only if the condition is known to fail in every lane.
     fn may_hold(condition: Self::Bool) -> bool;
 
+    /// Shifts right, filling with the top bit.
+    #[inline(always)]
+    fn shr_signed(self, amount: Self) -> Self {
+        // Inverting a negative word before and after turns the zeros that come in into ones.
+        let zero = Self::constant(0);
+        let ones = Self::select(self.lt_signed(zero), zero.sub(Self::constant(1)), zero);
+        self.xor(ones).shr(amount).xor(ones)
+    }
+
+    /// The unsigned minimum.
+    #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self::select(self.lt(other), self, other)
+    }
+
+    /// The unsigned maximum.
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self::select(self.lt(other), other, self)
+    }
+
+    /// The signed minimum.
+    #[inline(always)]
+    fn min_signed(self, other: Self) -> Self {
+        Self::select(self.lt_signed(other), self, other)
+    }
+
+    /// The signed maximum.
+    #[inline(always)]
+    fn max_signed(self, other: Self) -> Self {
+        Self::select(self.lt_signed(other), other, self)
+    }
+
+    /// The two's complement where the condition holds, and the word itself elsewhere.
+    #[inline(always)]
+    fn negate_if(self, condition: Self::Bool) -> Self {
+        Self::select(condition, Self::constant(0).sub(self), self)
+    }
+
     /// 0 for zero and 1 for anything else.
     #[inline(always)]
     fn nonzero(self) -> Self {
@@ -88,80 +123,92 @@ pub trait Machine: Copy {
     /// -1, 0 or 1, as the signed word is negative, zero or positive.
     #[inline(always)]
     fn signum(self) -> Self {
-        self.max_signed(Self::constant(u32::MAX)).min_signed(Self::constant(1))
+        let one = Self::constant(1);
+        self.max_signed(Self::constant(0).sub(one)).min_signed(one)
     }
 
-    /// The shift that takes the highest one to bit 30: 31 for zero. The top bit must be clear.
+    /// The shift that takes the highest one to just below the top bit, which must be clear.
+    /// For zero it is one less than the width.
     #[inline(always)]
     fn headroom(self) -> Self {
         self.leading_zeros().sub(Self::constant(1))
     }
 
+    /// Shifts right, and sets the lowest bit if any one was shifted out.
+    ///
+    /// That *sticky* bit is all that rounding needs to know of what lies far below the last place.
+    #[inline(always)]
+    fn shr_sticky(self, amount: Self) -> Self {
+        let kept = self.shr(amount);
+        kept.or(self.xor(kept.shl(amount)).nonzero())
+    }
+}
+
+/// An integer that is twice as wide as `Half`.
+pub trait Double<Half: Int>: Int<Bool = Half::Bool> {
+    /// The integer with these halves.
+    fn join(high: Half, low: Half) -> Self;
+    /// The upper half.
+    fn high(self) -> Half;
+    /// The lower half.
+    fn low(self) -> Half;
+    /// Shifts left by less than the width of a half.
+    fn shl_short(self, amount: Half) -> Self;
+    /// Shifts the leading one to the top, and says by how much. Zero stays zero.
+    fn normalize(self) -> (Self, Half);
+
+    /// The upper half, with the lower one reduced to a sticky bit.
+    #[inline(always)]
+    fn high_sticky(self) -> Half {
+        self.high().or(self.low().nonzero())
+    }
+}
+
+/// An integer that routines can run on.
+pub trait Machine: Int {
+    /// The integer of twice the width: a [`Pair`], unless the machine has its own.
+    type Wide: Double<Self>;
+
+    /// The most zeros that [`divide`](Self::divide) can append, if the machine divides at all.
+    const DIVISION_BITS: Option<u32> = None;
+
+    /// The product of two words whose upper halves are zero.
+    #[inline(always)]
+    fn mul_halves(self, other: Self) -> Self {
+        self.mul(other)
+    }
+
+    /// The high word of the unsigned product.
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        // Long multiplication with two digits, in base B. No partial sum overflows, because
+        // (B - 1)^2 + 2 (B - 1) < B^2.
+        let (half, digit) = (Self::BITS / 2, u64::MAX >> (64 - Self::BITS / 2));
+        let (a, b) = (Word(self), Word(other));
+        let (a_high, a_low, b_high, b_low) = (a >> half, a & digit, b >> half, b & digit);
+        let first = a_high.mul_halves(b_low) + (a_low.mul_halves(b_low) >> half);
+        let second = a_low.mul_halves(b_high) + (first & digit);
+        (a_high.mul_halves(b_high) + (first >> half) + (second >> half)).0
+    }
+
     /// The whole unsigned product.
     #[inline(always)]
-    fn mul_wide(self, other: Self) -> Wide<Self> {
-        Wide { high: Word(self.mul_high(other)), low: Word(self.mul(other)) }
+    fn mul_wide(self, other: Self) -> Self::Wide {
+        Self::Wide::join(self.mul_high(other), self.mul(other))
     }
 
-    /// See [`Wide::high_sticky`].
-    #[inline(always)]
-    fn wide_high_sticky(a: Wide<Self>) -> Word<Self> {
-        a.high | a.low.nonzero()
-    }
-
-    /// The sum of two wide words.
-    #[inline(always)]
-    fn wide_add(a: Wide<Self>, b: Wide<Self>) -> Wide<Self> {
-        wide::add(a, b)
-    }
-
-    /// The two's complement of a wide word where the condition holds, and the word elsewhere.
-    #[inline(always)]
-    fn wide_negate_if(condition: Cond<Self>, a: Wide<Self>) -> Wide<Self> {
-        wide::negate_if(condition, a)
-    }
-
-    /// [`select`](Self::select) for wide words.
-    #[inline(always)]
-    fn wide_select(condition: Cond<Self>, yes: Wide<Self>, no: Wide<Self>) -> Wide<Self> {
-        Wide { high: condition.select(yes.high, no.high), low: condition.select(yes.low, no.low) }
-    }
-
-    /// Shifts a wide word left by less than 32.
-    #[inline(always)]
-    fn wide_shl(a: Wide<Self>, amount: Word<Self>) -> Wide<Self> {
-        wide::shl(a, amount)
-    }
-
-    /// Shifts a wide word's leading one to the top, and says by how much. Zero stays zero.
-    #[inline(always)]
-    fn wide_normalize(a: Wide<Self>) -> (Wide<Self>, Word<Self>) {
-        wide::normalize(a)
-    }
-
-    /// [`Word::shr_sticky`] for a wide word, by less than 64.
-    #[inline(always)]
-    fn wide_shr_sticky(a: Wide<Self>, amount: Word<Self>) -> Wide<Self> {
-        wide::shr_sticky(a, amount)
-    }
-
-    /// The low word of the quotient, and the remainder, of `dividend * 2^bits / divisor`.
+    /// The quotient and the remainder of `dividend * 2^zeros / divisor`, by an instruction.
     ///
-    /// The divisor lies in `2^23..2^24`, the dividend is less than twice the divisor, and `bits`
-    /// is at most [`DIVISION_BITS`](Self::DIVISION_BITS).
+    /// The divisor leaves the word's top 8 bits clear, the dividend is less than twice the divisor,
+    /// and `zeros` is at most [`DIVISION_BITS`](Self::DIVISION_BITS).
     #[inline(always)]
-    fn long_division(
-        dividend: Word<Self>,
-        bits: Word<Self>,
-        divisor: Word<Self>,
-    ) -> [Word<Self>; 2] {
-        division::by_reciprocal(dividend, bits, divisor)
+    fn divide(_dividend: Self, _zeros: Self, _divisor: Self) -> Option<[Self; 2]> {
+        None
     }
 
-    /// The square root of `significand * 2^doubling`, in Q24: below the true root, and by less
-    /// than two units. The significand is in Q31 and has 24 bits, and `doubling` is 0 or 1.
+    /// The word's value, if the machine has just one lane and so can look it up in a table.
     #[inline(always)]
-    fn root_estimate(significand: Word<Self>, doubling: Word<Self>) -> Word<Self> {
-        root::by_newton(significand, doubling)
+    fn known(self) -> Option<u64> {
+        None
     }
 }

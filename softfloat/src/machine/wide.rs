@@ -1,73 +1,93 @@
-//! 64-bit words, and their arithmetic for machines that have only 32-bit ones.
+//! Operators for a machine's double words.
 
-use super::{Cond, Machine, Word};
+use core::ops::Add;
 
-/// A 64-bit word. Its arithmetic is among the provided methods of [`Machine`].
-#[derive(Clone, Copy, Debug)]
-pub struct Wide<M> {
-    /// Bits 32 to 63.
-    pub high: Word<M>,
-    /// Bits 0 to 31.
-    pub low: Word<M>,
-}
+use super::{Cond, Double, Int, Machine, Word};
+
+/// A double word. Its halves, shift amounts and conditions are those of single words.
+#[derive(Clone, Copy)]
+pub struct Wide<M: Machine>(pub M::Wide);
 
 impl<M: Machine> Wide<M> {
-    /// The high word, with the low one reduced to a sticky bit.
+    /// The double word with these halves.
+    #[inline(always)]
+    pub fn new(high: impl Into<Word<M>>, low: impl Into<Word<M>>) -> Self {
+        Self(M::Wide::join(high.into().0, low.into().0))
+    }
+
+    /// The whole unsigned product of two words.
+    #[inline(always)]
+    pub fn product(a: Word<M>, b: Word<M>) -> Self {
+        Self(a.0.mul_wide(b.0))
+    }
+
+    /// `yes` where the condition holds and `no` elsewhere.
+    #[inline(always)]
+    pub fn select(condition: Cond<M>, yes: Self, no: Self) -> Self {
+        Self(M::Wide::select(condition.0, yes.0, no.0))
+    }
+
+    /// The upper half.
+    #[inline(always)]
+    pub fn high(self) -> Word<M> {
+        Word(self.0.high())
+    }
+
+    /// The lower half.
+    #[inline(always)]
+    pub fn low(self) -> Word<M> {
+        Word(self.0.low())
+    }
+
+    /// See [`Double::high_sticky`].
     #[inline(always)]
     pub fn high_sticky(self) -> Word<M> {
-        M::wide_high_sticky(self)
+        Word(self.0.high_sticky())
     }
 
     /// Unsigned less-than.
     #[inline(always)]
     pub fn lt(self, other: Self) -> Cond<M> {
-        self.high.lt(other.high) | (self.high.eq(other.high) & self.low.lt(other.low))
+        Cond(self.0.lt(other.0))
+    }
+
+    /// See [`Int::negate_if`].
+    #[inline(always)]
+    pub fn negate_if(self, condition: Cond<M>) -> Self {
+        Self(self.0.negate_if(condition.0))
+    }
+
+    /// See [`Double::shl_short`].
+    #[inline(always)]
+    pub fn shl_short(self, amount: impl Into<Word<M>>) -> Self {
+        Self(self.0.shl_short(amount.into().0))
+    }
+
+    /// See [`Int::shr_sticky`].
+    #[inline(always)]
+    pub fn shr_sticky(self, amount: Word<M>) -> Self {
+        Self(self.0.shr_sticky(Self::new(0, amount).0))
+    }
+
+    /// See [`Double::normalize`].
+    #[inline(always)]
+    pub fn normalize(self) -> (Self, Word<M>) {
+        let (moved, shift) = self.0.normalize();
+        (Self(moved), Word(shift))
+    }
+}
+
+impl<M: Machine> Add for Wide<M> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(self.0.add(other.0))
     }
 }
 
 impl<M: Machine> From<u64> for Wide<M> {
     #[inline(always)]
     fn from(value: u64) -> Self {
-        Self { high: Word::from((value >> 32) as u32), low: Word::from(value as u32) }
+        Self(M::Wide::constant(value))
     }
-}
-
-#[inline(always)]
-pub(super) fn add<M: Machine>(a: Wide<M>, b: Wide<M>) -> Wide<M> {
-    let low = a.low + b.low;
-    let carry = low.lt(a.low).then(1);
-    Wide { high: a.high + b.high + carry, low }
-}
-
-#[inline(always)]
-pub(super) fn negate_if<M: Machine>(condition: Cond<M>, a: Wide<M>) -> Wide<M> {
-    let borrow = a.low.nonzero();
-    Wide { high: condition.select(-(a.high + borrow), a.high), low: a.low.negate_if(condition) }
-}
-
-// The bits that cross between the words move by `32 - amount`, which is out of range when the
-// amount is zero. So they move by 1 and then by `31 - amount`, which is `amount ^ 31`.
-
-#[inline(always)]
-pub(super) fn shl<M: Machine>(a: Wide<M>, amount: Word<M>) -> Wide<M> {
-    let crossing = (a.low >> 1) >> (amount ^ 31);
-    Wide { high: (a.high << amount) | crossing, low: a.low << amount }
-}
-
-#[inline(always)]
-pub(super) fn normalize<M: Machine>(a: Wide<M>) -> (Wide<M>, Word<M>) {
-    let short = a.high.eq(0);
-    let moved = M::wide_select(short, Wide { high: a.low, low: Word::from(0) }, a);
-    let shift = (moved.high | 1).leading_zeros();
-    (shl(moved, shift), shift + short.then(32))
-}
-
-#[inline(always)]
-pub(super) fn shr_sticky<M: Machine>(a: Wide<M>, amount: Word<M>) -> Wide<M> {
-    let whole_word = amount.gt(31);
-    let high = whole_word.select(0, a.high);
-    let low = whole_word.select(a.high_sticky(), a.low);
-    let amount = amount & 31;
-    let crossing = (high << 1) << (amount ^ 31);
-    Wide { high: high >> amount, low: low.shr_sticky(amount) | crossing }
 }

@@ -2,27 +2,33 @@
 
 use core::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
-use super::Machine;
+use super::{Int, Machine};
 
-/// A 32-bit word. Operators wrap, comparisons are unsigned unless named otherwise, and a `u32` may
-/// stand wherever a second word is expected.
+/// A word of a machine. Operators wrap, comparisons are unsigned unless named otherwise, and a
+/// constant may stand wherever a second word is expected.
 #[derive(Clone, Copy, Debug)]
 pub struct Word<M>(pub M);
 
 /// A truth value, one per lane.
 #[derive(Clone, Copy)]
-pub struct Cond<M: Machine>(pub M::Bool);
+pub struct Cond<M: Int>(pub M::Bool);
 
-impl<M: Machine> From<u32> for Word<M> {
-    #[inline(always)]
-    fn from(value: u32) -> Self {
-        Self(M::constant(value))
-    }
+macro_rules! constants {
+    ($($type:ty),*) => {$(
+        impl<M: Int> From<$type> for Word<M> {
+            #[inline(always)]
+            fn from(value: $type) -> Self {
+                Self(M::constant(value as u64))
+            }
+        }
+    )*};
 }
+// Counts are `u32`, masks are `u64`, and a bare literal is an `i32`.
+constants!(u32, u64, i32);
 
 macro_rules! operators {
     ($($operator:ident::$method:ident = $primitive:ident),*) => {$(
-        impl<M: Machine, Other: Into<Self>> $operator<Other> for Word<M> {
+        impl<M: Int, Other: Into<Self>> $operator<Other> for Word<M> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Other) -> Self {
@@ -34,7 +40,7 @@ macro_rules! operators {
 operators!(Add::add = add, Sub::sub = sub, Mul::mul = mul, Shl::shl = shl, Shr::shr = shr);
 operators!(BitAnd::bitand = and, BitOr::bitor = or, BitXor::bitxor = xor);
 
-impl<M: Machine> Neg for Word<M> {
+impl<M: Int> Neg for Word<M> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -44,7 +50,7 @@ impl<M: Machine> Neg for Word<M> {
 
 macro_rules! primitives {
     ($($name:ident -> $result:ident),*) => {$(
-        #[doc = concat!("See [`Machine::", stringify!($name), "`].")]
+        #[doc = concat!("See [`Int::", stringify!($name), "`].")]
         #[inline(always)]
         pub fn $name(self, other: impl Into<Self>) -> $result<M> {
             $result(M::$name(self.0, other.into().0))
@@ -52,9 +58,9 @@ macro_rules! primitives {
     )*};
 }
 
-impl<M: Machine> Word<M> {
+impl<M: Int> Word<M> {
     primitives!(min -> Word, max -> Word, min_signed -> Word, max_signed -> Word, shr_signed -> Word);
-    primitives!(eq -> Cond, lt -> Cond, lt_signed -> Cond);
+    primitives!(shr_sticky -> Word, eq -> Cond, lt -> Cond, lt_signed -> Cond);
 
     /// Inequality.
     #[inline(always)]
@@ -77,8 +83,9 @@ impl<M: Machine> Word<M> {
     /// Whether the word lies in `start..end`. Words below `start` wrap round to large ones, so
     /// one comparison tests both ends.
     #[inline(always)]
-    pub fn within(self, start: u32, end: u32) -> Cond<M> {
-        (self - start).lt(end - start)
+    pub fn within(self, start: impl Into<Self>, end: impl Into<Self>) -> Cond<M> {
+        let start = start.into();
+        (self - start).lt(end.into() - start)
     }
 
     /// Whether the top bit is set.
@@ -87,42 +94,46 @@ impl<M: Machine> Word<M> {
         self.lt_signed(0)
     }
 
-    /// See [`Machine::nonzero`].
+    /// See [`Int::nonzero`].
     #[inline(always)]
     pub fn nonzero(self) -> Self {
         Self(self.0.nonzero())
     }
 
-    /// See [`Machine::leading_zeros`].
+    /// See [`Int::leading_zeros`].
     #[inline(always)]
     pub fn leading_zeros(self) -> Self {
         Self(self.0.leading_zeros())
     }
 
-    /// See [`Machine::headroom`].
+    /// See [`Int::headroom`].
     #[inline(always)]
     pub fn headroom(self) -> Self {
         Self(self.0.headroom())
     }
 
-    /// The two's complement where the condition holds, and the word itself elsewhere.
+    /// See [`Int::negate_if`].
     #[inline(always)]
     pub fn negate_if(self, condition: Cond<M>) -> Self {
-        condition.select(-self, self)
+        Self(self.0.negate_if(condition.0))
     }
 
-    /// Shifts right by less than 32, and sets the lowest bit if any one was shifted out.
-    ///
-    /// That "sticky" bit is all that rounding needs to know of what lies far below the last place.
+    /// All ones if the top bit is set, and zero otherwise.
     #[inline(always)]
-    pub fn shr_sticky(self, amount: impl Into<Self>) -> Self {
-        let amount = amount.into();
-        let kept = self >> amount;
-        kept | (self ^ (kept << amount)).nonzero()
+    pub fn sign_mask(self) -> Self {
+        self.shr_signed(M::BITS - 1)
     }
 }
 
-impl<M: Machine> Cond<M> {
+impl<M: Machine> Word<M> {
+    /// See [`Machine::mul_halves`].
+    #[inline(always)]
+    pub fn mul_halves(self, other: Self) -> Self {
+        Self(self.0.mul_halves(other.0))
+    }
+}
+
+impl<M: Int> Cond<M> {
     /// `yes` where the condition holds and `no` elsewhere.
     #[inline(always)]
     pub fn select(self, yes: impl Into<Word<M>>, no: impl Into<Word<M>>) -> Word<M> {
@@ -135,21 +146,21 @@ impl<M: Machine> Cond<M> {
         self.select(value, 0)
     }
 
-    /// See [`Machine::may_hold`].
+    /// See [`Int::may_hold`].
     #[inline(always)]
     pub fn may_hold(self) -> bool {
         M::may_hold(self.0)
     }
 }
 
-impl<M: Machine> From<bool> for Cond<M> {
+impl<M: Int> From<bool> for Cond<M> {
     #[inline(always)]
     fn from(value: bool) -> Self {
         Self(M::truth(value))
     }
 }
 
-impl<M: Machine> BitAnd for Cond<M> {
+impl<M: Int> BitAnd for Cond<M> {
     type Output = Self;
     #[inline(always)]
     fn bitand(self, other: Self) -> Self {
@@ -157,7 +168,7 @@ impl<M: Machine> BitAnd for Cond<M> {
     }
 }
 
-impl<M: Machine> BitOr for Cond<M> {
+impl<M: Int> BitOr for Cond<M> {
     type Output = Self;
     #[inline(always)]
     fn bitor(self, other: Self) -> Self {
@@ -165,7 +176,7 @@ impl<M: Machine> BitOr for Cond<M> {
     }
 }
 
-impl<M: Machine> Not for Cond<M> {
+impl<M: Int> Not for Cond<M> {
     type Output = Self;
     #[inline(always)]
     fn not(self) -> Self {

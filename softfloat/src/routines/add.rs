@@ -4,75 +4,77 @@
 //! the significands, and shift the sum back up. Bits are lost to the sticky bit only when the
 //! exponents are far apart, and then at most one leading bit can cancel, so the guard bits suffice.
 
-use super::fields::NORMAL_KEY;
-use super::round::{GUARD_BITS, pack, pack_normal};
+use super::fields::Fields;
+use super::round::{pack, pack_normal};
 use super::{Context, Outcome, Unrounded};
-use crate::format::{FRACTION, FRACTION_BITS, Format, SIGN, SPECIAL_FIELD};
+use crate::format::Binary;
 use crate::machine::{Machine, Word};
-
-/// Significands go one place below the rounding position, to leave room for the sum's carry.
-const HEADROOM: u32 = GUARD_BITS - 1;
-
-/// From this exponent up, cancellation cannot reach the subnormal range, and a subnormal partner
-/// is shifted out whole.
-const LOWEST_QUICK_EXPONENT: u32 = FRACTION_BITS + GUARD_BITS;
 
 /// `a + b`.
 #[inline(always)]
-pub fn add<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
+pub fn add<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
     signed_sum(cx, a, b, 0)
 }
 
 /// `a - b`.
 #[inline(always)]
-pub fn sub<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
-    signed_sum(cx, a, b, SIGN)
+pub fn sub<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
+    signed_sum(cx, a, b, F::SIGN)
 }
 
 /// `a + b` with `flip` applied to the sign of `b`, unless that is a NaN.
 #[inline(always)]
-fn signed_sum<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>, flip: u32) -> Outcome<M> {
-    let operands = if cx.is_quick() { [a, b] } else { cx.read([a, b]) };
-    let (a, b) = (operands[0], operands[1] ^ flip);
-    // Doubling drops the sign bit.
-    let swap = (a + a).lt(b + b);
-    let (larger, smaller) = (swap.select(b, a), swap.select(a + a, b + b) >> 1);
-    let (sign, opposite) = (larger.sign_bit(), (a ^ b).is_negative());
+fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u64) -> Outcome<M> {
+    let quick = cx.is_quick();
+    let operands = if quick { [a, b] } else { cx.read([a, b]) };
+    let (a, b) = (operands[0], F::new(operands[1].bits() ^ flip));
+    let swap = a.doubled().lt(b.doubled());
+    let larger = F::new(swap.select(b.bits(), a.bits()));
+    let smaller = F::new(swap.select(a.doubled(), b.doubled()) >> 1);
+    let (sign, opposite) = (larger.sign_bit(), (a.bits() ^ b.bits()).is_negative());
 
-    // A quick run gives a zero partner a leading one, and so a sticky bit, where that cannot show.
-    let x = cx.unpack_normal(larger);
-    let y = if cx.feels_sticky() { cx.unpack(smaller) } else { cx.unpack_normal(smaller) };
-    let quick = cx.rules_out(!x.exponent.within(LOWEST_QUICK_EXPONENT, SPECIAL_FIELD - 1));
-    cx.rules_out_noticed(smaller.subnormal_key().lt(NORMAL_KEY));
-    let half_term = (y.significand << (HEADROOM - 1)).negate_if(opposite);
-    let sum =
-        (x.significand << HEADROOM) + doubled_sticky(half_term, (x.exponent - y.exponent).min(31));
-    cx.rules_out(sum.eq(0));
+    // From exponent `POINT` up, cancellation cannot reach the subnormal range, and a subnormal
+    // partner is shifted out whole. So a quick run need not read that partner exactly, and even
+    // gives a zero a leading one where the resulting sticky bit cannot show. Binary16 has too few
+    // exponents to spare that many. It reads its partner exactly, and tests the result below.
+    let has_margin = F::POINT < F::BIAS;
+    let x = larger.unpack_normal(quick);
+    let y = if cx.feels_sticky() || !has_margin {
+        smaller.unpack(quick && has_margin)
+    } else {
+        smaller.unpack_normal(quick)
+    };
+    cx.rules_out(!x.exponent.within(if has_margin { F::POINT } else { 1 }, F::SPECIAL_FIELD - 1));
+    cx.rules_out_noticed::<F>(smaller.subnormal_key().lt(F::NORMAL_KEY));
 
+    // The terms have their unit one place below `POINT`, to leave room for the sum's carry.
+    let lift = F::POINT - 1 - F::FIELD_PLACE;
+    let half_term = (y.significand << (lift - 1)).negate_if(opposite);
+    let sum = (x.significand << lift)
+        + doubled_sticky(half_term, (x.exponent - y.exponent).min(M::BITS - 1));
+    // The shift of a zero sum exceeds every exponent of binary16.
     let shift = sum.headroom();
-    if quick {
-        return pack_normal(
-            cx,
-            (larger & !FRACTION) - (shift << FRACTION_BITS),
-            sum << shift,
-            GUARD_BITS,
-        );
+    if cx.rules_out(if has_margin { sum.eq(0) } else { shift.gt(x.exponent) }) {
+        let base = (larger.bits() & !F::FRACTION) - (shift << F::FIELD_PLACE);
+        return pack_normal::<M, F>(cx, base, sum << shift, F::GUARD_BITS);
     }
+
     // Normalize, but not below exponent 1: what is still short of a leading one is subnormal.
     let shift = shift.min(x.exponent);
     let number = Unrounded { sign, exponent: x.exponent + 1 - shift, significand: sum << shift };
-    let finite = pack(cx, Format::SINGLE, number);
+    let finite = pack::<M, F>(cx, number);
 
     // Of the sums with an infinity, only that of two opposite ones has cancelled to zero.
     let special = !larger.is_finite();
     let nan = larger.is_nan() | (special & sum.eq(0));
     let number =
-        finite.unless(sum.eq(0), cx.zero_sum(a, b)).unless(special, Outcome::exact(larger));
+        finite.unless(sum.eq(0), cx.zero_sum(a, b)).unless(special, Outcome::exact(larger.bits()));
     cx.or_nan(number, nan, operands)
 }
 
 /// A signed word shifted right and then doubled, with a sticky bit: the floor of the quotient plus
-/// its ceiling. Those are equal if nothing is lost, and otherwise make the odd number between.
+/// its ceiling. Those are equal if nothing is lost, and otherwise make the odd number between. For
+/// example, 12 shifted by 2 gives 3 + 3, and 13 gives 3 + 4.
 #[inline(always)]
 fn doubled_sticky<M: Machine>(word: Word<M>, amount: Word<M>) -> Word<M> {
     word.shr_signed(amount) + (word - 1).shr_signed(amount) + 1

@@ -2,7 +2,7 @@
 
 use super::{Context, Outcome};
 use crate::Flags;
-use crate::format::{INFINITY, ONE};
+use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
 
 /// The relation between two numbers. Exactly one field holds.
@@ -21,15 +21,16 @@ pub struct Comparison<M: Machine> {
 impl<M: Machine> Comparison<M> {
     /// Compares operands that have been read already.
     #[inline(always)]
-    pub(super) fn of(a: Word<M>, b: Word<M>) -> Self {
-        let (unordered, zeros) = (a.is_nan() | b.is_nan(), (a | b).is_zero());
+    pub(super) fn of<F: Binary<M>>(a: F, b: F) -> Self {
+        let either = a.bits() | b.bits();
+        let (unordered, zeros) = (a.is_nan() | b.is_nan(), F::new(either).is_zero());
         let distinct = !(unordered | zeros);
         // Bit patterns order as positive numbers do, and the other way round if a sign bit is set.
-        let reverse = (a | b).shr_signed(31);
-        let (x, y) = (a ^ reverse, b ^ reverse);
+        let reverse = either.sign_mask();
+        let (x, y) = (a.bits() ^ reverse, b.bits() ^ reverse);
         Self {
             less: x.lt(y) & distinct,
-            equal: (a.eq(b) & !a.is_nan()) | zeros,
+            equal: (a.bits().eq(b.bits()) & !a.is_nan()) | zeros,
             greater: y.lt(x) & distinct,
             unordered,
         }
@@ -38,10 +39,10 @@ impl<M: Machine> Comparison<M> {
 
 /// Compares `a` with `b`. Any NaN is invalid if `signaling`, and otherwise only a signalling one.
 #[inline(always)]
-pub fn compare<M: Machine>(
+pub fn compare<M: Machine, F: Binary<M>>(
     cx: &mut Context<M>,
-    a: Word<M>,
-    b: Word<M>,
+    a: F,
+    b: F,
     signaling: bool,
 ) -> Outcome<M, Comparison<M>> {
     let [a, b] = cx.read([a, b]);
@@ -56,16 +57,17 @@ pub fn compare<M: Machine>(
 
 /// 1 for a positive number, -1 for a negative one, and +0 for either zero or a NaN.
 #[inline(always)]
-pub fn sign<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
+pub fn sign<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
     let [a] = cx.read([a]);
     let unit = a.is_nan().select(0, Word(a.magnitude().negate_if(a.is_negative()).0.signum()));
-    Outcome::raising(unit.sign_bit() | ((unit & 1) * ONE), a.is_signaling(), Flags::INVALID)
+    Outcome::raising((unit & F::SIGN) | ((unit & 1) * F::ONE), a.is_signaling(), Flags::INVALID)
 }
 
 /// `a` held to [+0, 1]. A NaN gives +0.
 #[inline(always)]
-pub fn saturate<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
+pub fn saturate<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
     let [a] = cx.read([a]);
     // As unsigned words, NaNs and all that has a sign bit lie above infinity.
-    Outcome::raising(a.gt(INFINITY).select(0, a.min(ONE)), a.is_signaling(), Flags::INVALID)
+    let held = a.bits().gt(F::INFINITY).select(0, a.bits().min(F::ONE));
+    Outcome::raising(held, a.is_signaling(), Flags::INVALID)
 }

@@ -1,7 +1,7 @@
 //! What a routine runs in, and what it gives back.
 
-use super::fields::NORMAL_KEY;
-use crate::format::{SIGN, SPECIAL_FIELD};
+use super::fields::Fields;
+use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
 use crate::{Env, Flags, Rounding};
 
@@ -30,7 +30,7 @@ impl<M: Machine, T> Outcome<M, T> {
 
     /// Another result with the same flags.
     #[inline(always)]
-    pub(crate) fn with<U>(self, value: U) -> Outcome<M, U> {
+    pub fn with<U>(self, value: U) -> Outcome<M, U> {
         Outcome { value, flags: self.flags }
     }
 }
@@ -130,10 +130,10 @@ impl<M: Machine> Context<M> {
     pub(crate) fn rules_out_reaching<const N: usize>(
         &mut self,
         words: [Word<M>; N],
-        limit: u32,
+        limit: u64,
     ) -> bool {
         // A branch for each word is the shorter code, but one for all mispredicts less on mixed
-        // data. That pays where there are flags, which make the full run dear.
+        // data. That pays where there are flags, which make the full run slow.
         let mut greatest = Word::from(0);
         for word in words {
             if self.flags_wanted {
@@ -145,23 +145,40 @@ impl<M: Machine> Context<M> {
         self.rules_out(greatest.ge(limit))
     }
 
-    /// [`rules_out`](Self::rules_out) subnormal operands, if reading one may flush it or raise a flag.
+    /// Whether subnormal operands of the format are read as zeros.
     #[inline(always)]
-    pub(crate) fn rules_out_noticed(&mut self, subnormal: Cond<M>) -> bool {
+    pub(crate) fn flushes_inputs<F: Binary<M>>(&self) -> bool {
+        if F::IS_HALF { self.env.flush_half } else { self.env.flush_inputs }
+    }
+
+    /// Whether tiny results of the format become zeros.
+    #[inline(always)]
+    pub(crate) fn flushes_outputs<F: Binary<M>>(&self) -> bool {
+        if F::IS_HALF { self.env.flush_half } else { self.env.flush_outputs }
+    }
+
+    /// For routines whose arithmetic is right on subnormal operands even in a quick run. Those
+    /// operands are still a rare case if the environment might flush them or flag them.
+    #[inline(always)]
+    pub(crate) fn rules_out_noticed<F: Binary<M>>(&mut self, subnormal: Cond<M>) -> bool {
         // With flags the environment is a run-time one, and asking it would cost more than it saves.
-        self.rules_out(subnormal & (self.flags_wanted || self.env.flush_inputs).into())
+        self.rules_out(subnormal & (self.flags_wanted || self.flushes_inputs::<F>()).into())
     }
 
     /// The operands as the arithmetic sees them, which is flushed if the environment says so.
     #[inline(always)]
-    pub(crate) fn read<const N: usize>(&mut self, mut operands: [Word<M>; N]) -> [Word<M>; N] {
-        let (mut least, mut any_nan) = (Word::from(u32::MAX), Cond::from(false));
+    pub(crate) fn read<F: Binary<M>, const N: usize>(&mut self, mut operands: [F; N]) -> [F; N] {
+        let (mut least, mut any_nan) = (Word::from(u64::MAX), Cond::from(false));
         for operand in operands {
             least = least.min(operand.subnormal_key());
             any_nan = any_nan | operand.is_nan();
         }
-        let any_subnormal = least.lt(NORMAL_KEY);
-        if !self.rules_out_noticed(any_subnormal) && self.flushes(any_subnormal, any_nan) {
+        let any_subnormal = least.lt(F::NORMAL_KEY);
+        if self.rules_out_noticed::<F>(any_subnormal) {
+            return operands;
+        }
+        self.note_subnormals::<F>(any_subnormal, any_nan);
+        if self.flushes_inputs::<F>() {
             for operand in &mut operands {
                 *operand = operand.flushed();
             }
@@ -171,12 +188,12 @@ impl<M: Machine> Context<M> {
 
     /// [`read`](Self::read), for routines whose quick run takes only normal numbers.
     #[inline(always)]
-    pub(crate) fn read_normal<const N: usize>(&mut self, operands: [Word<M>; N]) -> [Word<M>; N] {
-        let mut fields = operands;
-        for field in &mut fields {
-            *field = field.field_less_one();
+    pub(crate) fn read_normal<F: Binary<M>, const N: usize>(&mut self, operands: [F; N]) -> [F; N] {
+        let mut fields = [Word::from(0); N];
+        for (field, operand) in fields.iter_mut().zip(operands) {
+            *field = operand.field_less_one();
         }
-        if self.rules_out_reaching(fields, SPECIAL_FIELD - 1) {
+        if self.rules_out_reaching(fields, (F::SPECIAL_FIELD - 1).into()) {
             operands
         } else {
             self.read(operands)
@@ -185,51 +202,31 @@ impl<M: Machine> Context<M> {
 
     /// [`read`](Self::read), for the roundings to integers, where x86 never raises its D flag.
     #[inline(always)]
-    pub(crate) fn read_for_rounding(&mut self, operand: Word<M>) -> Word<M> {
-        if self.env.flush_inputs { self.read([operand])[0] } else { operand }
+    pub(crate) fn read_for_rounding<F: Binary<M>>(&mut self, operand: F) -> F {
+        if self.flushes_inputs::<F>() { self.read([operand])[0] } else { operand }
     }
 
-    /// Notes that there are subnormal operands, and says whether to flush them.
+    /// Decides whether subnormal operands call for [`Flags::DENORMAL`].
     #[inline(always)]
-    pub(crate) fn flushes(&mut self, any_subnormal: Cond<M>, any_nan: Cond<M>) -> bool {
-        let Env { arch, flush_inputs, .. } = self.env;
-        if flush_inputs && arch.flags_flushed_subnormals() {
+    pub(crate) fn note_subnormals<F: Binary<M>>(
+        &mut self,
+        any_subnormal: Cond<M>,
+        any_nan: Cond<M>,
+    ) {
+        let (arch, flushed) = (self.env.arch, self.flushes_inputs::<F>());
+        // Arm's FZ16, unlike its FZ, flushes an operand in silence.
+        if flushed && arch.flags_flushed_subnormals() && !F::IS_HALF {
             self.denormal = any_subnormal;
-        } else if !flush_inputs && arch.flags_used_subnormals() {
+        } else if !flushed && arch.flags_used_subnormals() {
             self.denormal = any_subnormal & !any_nan;
         }
-        flush_inputs
     }
 
-    /// The zero that a sum of terms with these signs gives when it is exactly zero.
+    /// The zero that a sum of terms with the signs of these gives when it is exactly zero.
     #[inline(always)]
-    pub(crate) fn zero_sum(&self, a: Word<M>, b: Word<M>) -> Outcome<M> {
+    pub(crate) fn zero_sum<F: Binary<M>>(&self, a: F, b: F) -> Outcome<M> {
+        let (a, b) = (a.bits(), b.bits());
         let signs = if self.env.rounding == Rounding::Down { a | b } else { a & b };
-        Outcome::exact(signs & SIGN)
-    }
-
-    /// `usual`, except where the result is a NaN. A machine that can branch skips the rest.
-    #[inline(always)]
-    pub(crate) fn or_nan<const N: usize>(
-        &self,
-        usual: Outcome<M>,
-        nan: Cond<M>,
-        operands: [Word<M>; N],
-    ) -> Outcome<M> {
-        if nan.may_hold() { usual.unless(nan, self.env.arch.nan(operands)) } else { usual }
-    }
-
-    /// Finishes an operation that gives `special` for a zero or infinity, and a NaN for a NaN.
-    #[inline(always)]
-    pub(crate) fn or_special(
-        &self,
-        usual: Outcome<M>,
-        a: Word<M>,
-        special: Outcome<M>,
-    ) -> Outcome<M> {
-        if self.quick {
-            return usual;
-        }
-        self.or_nan(usual.unless(a.is_zero() | !a.is_finite(), special), a.is_nan(), [a])
+        Outcome::exact(signs & F::SIGN)
     }
 }

@@ -1,7 +1,9 @@
 //! The many minimum and maximum operations, which differ only in how they treat NaNs.
 
+use super::nan::nan_result;
 use super::{Comparison, Context, Outcome};
-use crate::machine::{Machine, Word};
+use crate::format::Binary;
+use crate::machine::Machine;
 use crate::{Arch, Flags};
 
 /// Which of two numbers is wanted. -0 counts as less than +0.
@@ -30,21 +32,22 @@ pub enum NanRule {
 
 /// One of IEEE 754's minimum and maximum operations.
 #[inline(always)]
-pub fn extremum<M: Machine>(
+pub fn extremum<M: Machine, F: Binary<M>>(
     cx: &mut Context<M>,
-    a: Word<M>,
-    b: Word<M>,
+    a: F,
+    b: F,
     which: Extremum,
     rule: NanRule,
 ) -> Outcome<M> {
     let [a, b] = cx.read([a, b]);
+    let (x, y) = (a.bits(), b.bits());
     // Bit patterns order as positive numbers do, and the other way round if a sign bit is set.
     let greater = matches!(which, Extremum::Max | Extremum::MaxMagnitude);
     let (if_positive, if_negative) =
-        if greater { (a.max(b), a.min(b)) } else { (a.min(b), a.max(b)) };
-    let mut chosen = (a | b).is_negative().select(if_negative, if_positive);
+        if greater { (x.max(y), x.min(y)) } else { (x.min(y), x.max(y)) };
+    let mut chosen = (x | y).is_negative().select(if_negative, if_positive);
     if matches!(which, Extremum::MinMagnitude | Extremum::MaxMagnitude) {
-        let (if_a_is_less, if_b_is_less) = if greater { (b, a) } else { (a, b) };
+        let (if_a_is_less, if_b_is_less) = if greater { (y, x) } else { (x, y) };
         let by_magnitude = a.magnitude().lt(b.magnitude()).select(if_a_is_less, if_b_is_less);
         chosen = a.magnitude().eq(b.magnitude()).select(chosen, by_magnitude);
     }
@@ -54,21 +57,22 @@ pub fn extremum<M: Machine>(
     }
 
     let signaling = a.is_signaling() | b.is_signaling();
-    let number = a.is_nan().select(b, b.is_nan().select(a, chosen));
+    let number = a.is_nan().select(y, b.is_nan().select(x, chosen));
     let nan = match rule {
         NanRule::Propagate => any_nan,
         NanRule::Drop => a.is_nan() & b.is_nan(),
         NanRule::DropQuiet => (a.is_nan() & b.is_nan()) | signaling,
     };
-    Outcome::raising(nan.select(cx.env.arch.nan([a, b]).value, number), signaling, Flags::INVALID)
+    let chosen = nan.select(nan_result(cx.env.arch, [a, b]).value, number);
+    Outcome::raising(chosen, signaling, Flags::INVALID)
 }
 
 /// The architecture's own minimum instruction, or its maximum instruction if `greater`.
 #[inline(always)]
-pub fn instruction_extremum<M: Machine>(
+pub fn instruction_extremum<M: Machine, F: Binary<M>>(
     cx: &mut Context<M>,
-    a: Word<M>,
-    b: Word<M>,
+    a: F,
+    b: F,
     greater: bool,
 ) -> Outcome<M> {
     let rule = match cx.env.arch {
@@ -79,7 +83,8 @@ pub fn instruction_extremum<M: Machine>(
             let [a, b] = cx.read([a, b]);
             let comparison = Comparison::of(a, b);
             let first = if greater { comparison.greater } else { comparison.less };
-            return Outcome::raising(first.select(a, b), comparison.unordered, Flags::INVALID);
+            let chosen = first.select(a.bits(), b.bits());
+            return Outcome::raising(chosen, comparison.unordered, Flags::INVALID);
         }
     };
     extremum(cx, a, b, if greater { Extremum::Max } else { Extremum::Min }, rule)

@@ -1,17 +1,22 @@
-//! Every operation, written once on the [machine abstraction](crate::machine).
+//! Every operation, written once for any [machine](crate::machine) and any [format](crate::format).
 //!
-//! These are the building blocks behind [`F32`](crate::F32), [`Env`](crate::Env) and
-//! [`batch`](crate::batch). Call them directly only to run them on a machine of your own. Operands
-//! and results are bit patterns, and each routine starts from a fresh [`Context`].
+//! These are the building blocks behind [`F32`](crate::F32) and its kin, [`Env`](crate::Env) and
+//! [`batch`](crate::batch). Call them directly only to run them on a machine of your own. Each
+//! starts from a fresh [`Context`]. A floating-point result comes as its bits, laid out as
+//! [`Binary`](crate::format::Binary) describes.
 //!
 //! ```
 //! use subnormal::Env;
+//! use subnormal::format::Binary32;
 //! use subnormal::machine::Word;
 //! use subnormal::routines::{self, Context};
 //!
-//! let sum = routines::add(&mut Context::full(Env::default()), Word(1u32), Word(2));
-//! assert_eq!(sum.value.0, 3);
+//! let (a, b) = (Binary32(Word(1u32)), Binary32(Word(2u32)));
+//! assert_eq!(routines::add(&mut Context::full(Env::default()), a, b).value.0, 3);
 //! ```
+//!
+//! Comments give their examples in binary32. A name such as `product_q30` says that the value has
+//! 30 bits after the binary point.
 
 mod add;
 mod compare;
@@ -24,13 +29,14 @@ mod fields;
 mod fused;
 mod integer;
 mod multiply;
+mod nan;
 mod round;
 mod sqrt;
 
 pub use add::{add, sub};
 pub use compare::{Comparison, compare, saturate, sign};
 pub use context::{Context, Outcome};
-pub use convert::{from_f64, narrow, to_f64, widen};
+pub use convert::convert;
 pub use divide::{div, fmod, remainder};
 pub use exponent::{frexp, logb, next_down, next_up, scalbn};
 pub use extremum::{Extremum, NanRule, extremum, instruction_extremum};

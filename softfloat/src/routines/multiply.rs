@@ -1,36 +1,51 @@
 //! Multiplication: add the exponents and multiply the significands.
 
-use super::fields::{HIGHEST_HEAD, SPARE_BITS};
-use super::round::{POINT, pack_normal};
+use super::fields::Fields;
+use super::round::pack_normal;
 use super::{Context, Outcome, Unrounded, round};
-use crate::format::{BIAS, FRACTION_BITS, Format, INFINITY, MIN_NORMAL, SIGN};
-use crate::machine::{Machine, Word};
+use crate::format::Binary;
+use crate::machine::{Machine, Wide, Word};
+
+/// The whole product of two significands that have their leading ones at or near the top.
+#[inline(always)]
+pub(super) fn product<M: Machine, F: Binary<M>>(x: Word<M>, y: Word<M>) -> Wide<M> {
+    // Those of a 16-bit format lie within the upper halves, so the product fits in the high word.
+    let half = M::BITS / 2;
+    if const { 2 * F::PADDING >= M::BITS } {
+        Wide::new((x >> half).mul_halves(y >> half), 0)
+    } else {
+        Wide::product(x, y)
+    }
+}
 
 /// `a * b`.
 #[inline(always)]
-pub fn mul<M: Machine>(cx: &mut Context<M>, a: Word<M>, b: Word<M>) -> Outcome<M> {
-    let [a, b] = if cx.is_quick() { [a, b] } else { cx.read([a, b]) };
-    let sign = (a ^ b).sign_bit();
-    let (x, y) = (cx.normalize(a), cx.normalize(b));
+pub fn mul<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
+    let quick = cx.is_quick();
+    let [a, b] = if quick { [a, b] } else { cx.read([a, b]) };
+    let sign = (a.bits() ^ b.bits()) & F::SIGN;
+    let (x, y) = (a.normalize(quick), b.normalize(quick));
 
-    if cx.is_quick() {
-        // Q31 times Q31 leaves a product in [1, 4) with 30 fraction bits in the high word.
-        let product_q30 = M::mul_wide(x.significand.0, y.significand.0).high_sticky();
-        // Below 2, doubling it and dropping its leading one gives the lesser word. From there on
-        // the product itself is the lesser, and its leading one raises the exponent.
-        let fraction_q31 = product_q30.min_signed(product_q30 + product_q30 - SIGN);
-        let head = a.head() + b.head() - ((BIAS - 1) << FRACTION_BITS);
-        cx.rules_out_reaching([a.head(), b.head(), head], HIGHEST_HEAD);
-        return pack_normal(cx, head + sign + MIN_NORMAL, fraction_q31, SPARE_BITS);
+    if quick {
+        // Q31 times Q31 leaves a product `p` in [1, 4), which is in Q30 in the high word.
+        let p = product::<M, F>(x.significand, y.significand).high_sticky();
+        // Wanted is what to add to the exponent field, in Q31. Below 2 that is the fraction `p - 1`.
+        // From 2 on it is `p / 2`, whose leading one raises the exponent: the same bits as `p`. In
+        // both cases it is the lesser of the two candidates, when they are read as signed.
+        let fraction = p.min_signed(p + p - F::SIGN);
+        let base = a.base() + b.base() - (F::ONE - F::MIN_NORMAL);
+        cx.rules_out_reaching([a.base(), b.base(), base], F::HIGHEST_BASE);
+        return pack_normal::<M, F>(cx, base + sign + F::MIN_NORMAL, fraction, F::GUARD_BITS + 1);
     }
-    let product_q29 = M::mul_wide(x.significand.0, (y.significand >> 1).0).high_sticky();
-    let below_two = product_q29.lt_signed(1 << POINT);
-    let exponent = x.exponent + y.exponent - (BIAS - 1) - below_two.then(1);
-    let significand = below_two.select(product_q29 + product_q29, product_q29);
-    let finite = round(cx, Format::SINGLE, Unrounded { sign, exponent, significand });
+    // Halving one factor puts a product of 2 or more at `POINT`.
+    let p = product::<M, F>(x.significand, y.significand >> 1).high_sticky();
+    let below_two = p.lt_signed(1_u64 << F::POINT);
+    let exponent = x.exponent + y.exponent - (F::BIAS - 1) - below_two.then(1);
+    let significand = below_two.select(p + p, p);
+    let finite = round::<M, F>(cx, Unrounded { sign, exponent, significand });
 
     let (larger, zero) = (a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude()).eq(0));
-    let special = larger.ge(INFINITY);
-    let number = finite.unless(zero | special, Outcome::exact(sign | special.then(INFINITY)));
-    cx.or_nan(number, larger.gt(INFINITY) | (zero & special), [a, b])
+    let special = larger.ge(F::INFINITY);
+    let number = finite.unless(zero | special, Outcome::exact(sign | special.then(F::INFINITY)));
+    cx.or_nan(number, larger.gt(F::INFINITY) | (zero & special), [a, b])
 }

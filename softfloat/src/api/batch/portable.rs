@@ -1,7 +1,7 @@
-//! Four lanes in plain Rust, shaped so that the compiler can vectorise them.
+//! Four lanes in plain Rust, shaped so that the compiler can vectorise them, and one of 64 bits.
 
 use super::driver::Lanes;
-use crate::machine::Machine;
+use crate::machine::{Int, Machine, Pair};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable([u32; 4]);
@@ -35,19 +35,25 @@ fn mask(truth: bool) -> u32 {
 }
 
 impl Machine for Portable {
+    type Wide = Pair<Self>;
+
+    binary!(mul_high = u32::mul_high;);
+}
+
+impl Int for Portable {
     type Bool = Self;
+    const BITS: u32 = 32;
 
     binary! {
         add = u32::wrapping_add;
         sub = u32::wrapping_sub;
         mul = u32::wrapping_mul;
-        mul_high = <u32 as Machine>::mul_high;
-        and = <u32 as Machine>::and;
-        or = <u32 as Machine>::or;
-        xor = <u32 as Machine>::xor;
+        and = <u32 as Int>::and;
+        or = <u32 as Int>::or;
+        xor = <u32 as Int>::xor;
         shl = u32::wrapping_shl;
         shr = u32::wrapping_shr;
-        shr_signed = <u32 as Machine>::shr_signed;
+        shr_signed = <u32 as Int>::shr_signed;
         min = Ord::min;
         max = Ord::max;
         min_signed = |a, b| Ord::min(a as i32, b as i32) as u32;
@@ -58,8 +64,8 @@ impl Machine for Portable {
     }
 
     #[inline(always)]
-    fn constant(value: u32) -> Self {
-        Self([value; 4])
+    fn constant(value: u64) -> Self {
+        Self([value as u32; 4])
     }
 
     #[inline(always)]
@@ -74,7 +80,7 @@ impl Machine for Portable {
 
     #[inline(always)]
     fn truth(value: bool) -> Self {
-        Self::constant(mask(value))
+        Self([mask(value); 4])
     }
 
     #[inline(always)]
@@ -99,6 +105,8 @@ impl Machine for Portable {
 }
 
 impl Lanes<4> for Portable {
+    type Lane = u32;
+
     #[inline(always)]
     fn from_array(words: [u32; 4]) -> Self {
         Self(words)
@@ -107,5 +115,19 @@ impl Lanes<4> for Portable {
     #[inline(always)]
     fn to_array(self) -> [u32; 4] {
         self.0
+    }
+}
+
+impl Lanes<1> for u64 {
+    type Lane = u64;
+
+    #[inline(always)]
+    fn from_array([word]: [u64; 1]) -> Self {
+        word
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [u64; 1] {
+        [self]
     }
 }

@@ -3,13 +3,15 @@
 use super::Level;
 use super::portable::Portable;
 use crate::Flags;
-use crate::kernel::{self, Element, Kernel, Modes};
-use crate::machine::{Machine, Word};
+use crate::catalog::{self, Element, Kernel, Modes, Output};
+use crate::machine::{Machine, Pair, Word};
 
 /// A machine with `L` lanes.
 pub(super) trait Lanes<const L: usize>: Machine {
-    fn from_array(words: [u32; L]) -> Self;
-    fn to_array(self) -> [u32; L];
+    /// The unsigned integer in one lane.
+    type Lane: Element;
+    fn from_array(words: [Self::Lane; L]) -> Self;
+    fn to_array(self) -> [Self::Lane; L];
 }
 
 /// A whole number of vectors on every level.
@@ -48,6 +50,8 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         match level {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Level::Avx2 | Level::Avx512 => super::x86::run::<K, E, A, B, O>(self, level, modes),
+            // NEON cannot multiply 64-bit lanes, so the CPU's own integers are faster.
+            _ if const { K::WORD_BITS == 64 } => self.vectors::<K, E, u64, 1>(modes),
             _ => self.vectors::<K, E, Portable, 4>(modes),
         }
     }
@@ -63,20 +67,42 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         let mut all_flags = Word::<M>::from(0);
         for index in 0..out.len() {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
-            let ([result, _], flags) = match kernel::quick::<K, E, M>(env, operands) {
+            let (result, flags) = match catalog::quick::<K, E, M>(env, operands) {
                 Some(evaluated) => evaluated,
-                None => kernel::full::<K, E, M>(env, operands),
+                None => catalog::full::<K, E, M>(env, operands),
             };
-            out[index] = result.0.to_array().map(O::from_word);
+            out[index] = store(result);
             all_flags = all_flags | flags;
         }
-        Flags::from_bits(all_flags.0.to_array().into_iter().fold(0, |all, lane| all | lane) as u8)
+        let lanes = all_flags.0.to_array().into_iter();
+        Flags::from_bits(lanes.fold(0, |all, lane| all | lane.to_raw()) as u8)
     }
 }
 
 #[inline(always)]
-fn load<M: Lanes<L>, T: Element, const L: usize>(elements: &[T; L]) -> Word<M> {
-    Word(M::from_array(elements.map(T::to_word)))
+fn load<M: Lanes<L>, T: Element, const L: usize>(elements: &[T; L]) -> Pair<M> {
+    let low = Word(M::from_array(elements.map(word::<T, M::Lane, false>)));
+    if const { T::BITS > M::BITS } {
+        Pair { high: Word(M::from_array(elements.map(word::<T, M::Lane, true>))), low }
+    } else {
+        Pair::extend(low)
+    }
+}
+
+/// The low or the high word of an element.
+#[inline(always)]
+fn word<T: Element, W: Element, const HIGH: bool>(element: T) -> W {
+    W::from_raw(if HIGH { element.to_raw() >> (T::BITS / 2) } else { element.to_raw() })
+}
+
+#[inline(always)]
+fn store<M: Lanes<L>, T: Element, const L: usize>(words: Pair<M>) -> [T; L] {
+    let (low, high) = (words.low.0.to_array(), words.high.0.to_array());
+    if const { T::BITS > M::BITS } {
+        core::array::from_fn(|lane| T::from_words(low[lane].to_raw(), high[lane].to_raw(), M::BITS))
+    } else {
+        low.map(word::<M::Lane, T, false>)
+    }
 }
 
 /// Fills a block with copies of a real element, so that the padding raises no flag of its own.

@@ -12,11 +12,11 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Level {
-    /// Four lanes of plain Rust, which the compiler turns into NEON on AArch64.
+    /// Four lanes of plain Rust, which the compiler turns into NEON on AArch64. Binary64 has one.
     Portable,
-    /// Eight lanes of AVX2.
+    /// Eight lanes of AVX2, or four for binary64.
     Avx2,
-    /// Sixteen lanes of AVX-512 F, CD, BW, DQ and VL.
+    /// Sixteen lanes of AVX-512 F, CD, BW, DQ and VL, or eight for binary64.
     Avx512,
 }
 

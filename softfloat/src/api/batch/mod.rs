@@ -27,16 +27,17 @@ mod x86;
 
 pub use level::Level;
 
-use crate::kernel::{Element, Fixed, Kernel};
-use crate::machine::{Machine, Word};
-use crate::operations::{example, for_each_operation, kernels};
+use crate::catalog::{Element, Fixed, Kernel, example, for_each_operation, kernel_of, kernels};
+use crate::machine::{Machine, Pair};
 use crate::routines::{Context, Outcome};
-use crate::{Env, F32};
+use crate::{BF16, Convert, Env, F16, F32, F64, Float};
 use driver::Job;
 
 /// The operations of this module, under a chosen environment or on a chosen [`Level`].
+///
+/// Leave `ALWAYS_IN_ENV` at its default.
 #[derive(Debug)]
-pub struct Batch<'a> {
+pub struct Batch<'a, const ALWAYS_IN_ENV: bool = false> {
     env: Option<&'a mut Env>,
     level: Level,
 }
@@ -44,6 +45,14 @@ pub struct Batch<'a> {
 /// Operations that follow the modes of `env`, and add the flags of all elements to it.
 #[inline]
 pub fn with(env: &mut Env) -> Batch<'_> {
+    Batch { env: Some(env), level: Level::best() }
+}
+
+/// [`with`], for the C library. It compiles half as much, by leaving out the loops that have no
+/// environment.
+#[doc(hidden)]
+#[inline]
+pub fn always_with(env: &mut Env) -> Batch<'_, true> {
     Batch { env: Some(env), level: Level::best() }
 }
 
@@ -72,10 +81,12 @@ fn plain() -> Batch<'static> {
 struct Second<K>(K);
 
 impl<K: Kernel> Kernel for Second<K> {
+    const WORD_BITS: u32 = K::WORD_BITS;
+
     #[inline(always)]
-    fn apply<M: Machine>(cx: &mut Context<M>, operands: [Word<M>; 3]) -> Outcome<M, [Word<M>; 2]> {
+    fn apply<M: Machine>(cx: &mut Context<M>, operands: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {
         let outcome = K::apply(cx, operands);
-        outcome.with([outcome.value[1]; 2])
+        outcome.with(Pair::extend(outcome.value.high))
     }
 }
 
@@ -94,39 +105,57 @@ macro_rules! three {
 
 // Everything is `#[inline]`, so that a program compiles only the operations that it uses.
 macro_rules! define {
-    ($cx:ident; $($(#[$doc:meta])* $name:ident($($operand:ident: $type:ty = $value:literal),+) -> $result:ty = $answer:literal => $call:expr;)*) => {
+    ($cx:ident; $(
+        $(#[$doc:meta])*
+        $name:ident $(<$F:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
+            -> $result:ty = $answer:literal => $body:tt;
+    )*) => {
         $(
             $(#[$doc])*
             ///
             /// ```
-            /// # use subnormal::{F32, batch};
+            /// # use subnormal::{F32, F32 as F, batch};
             /// let mut out = [Default::default(); 9];
             #[doc = concat!("batch::", stringify!($name), "(", $("&[", example!($type, $value), "; 9], ",)+ "&mut out);")]
             #[doc = concat!("assert_eq!(out, [", example!($result, $answer), "; 9]);")]
             /// ```
             #[inline]
             #[track_caller]
-            pub fn $name($($operand: &[$type],)+ out: &mut [$result]) {
+            pub fn $name $(<$F: Float>)? ($($operand: &[$type],)+ out: &mut [$result]) {
                 same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
                 let (a, b, c) = three!($($operand),+);
-                Job { a, b, c, out }.run::<kernels::$name, Fixed>(Level::best(), Fixed);
+                Job { a, b, c, out }.run::<kernel_of!($name $(<$F>)? $body), Fixed>(Level::best(), Fixed);
             }
         )*
 
         // `from_f16` and its kin convert their argument, under the environment that `self` holds.
         #[allow(clippy::wrong_self_convention)]
-        impl Batch<'_> {$(
+        impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {$(
             #[doc = concat!("[`", stringify!($name), "`](fn@", stringify!($name), "), in this environment and on this level.")]
             #[inline]
             #[track_caller]
-            pub fn $name(&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
+            pub fn $name $(<$F: Float>)? (&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
                 same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
-                self.run::<kernels::$name, _, _, _>(three!($($operand),+), out);
+                self.run::<kernel_of!($name $(<$F>)? $body), _, _, _>(three!($($operand),+), out);
             }
         )*}
     };
 }
 for_each_operation!(define);
+
+/// Converts between any two formats, or between a format and an integer type.
+///
+/// ```
+/// # use subnormal::{F16, F64, batch};
+/// let mut out = [F16::ZERO; 2];
+/// batch::convert(&[F64::ONE, F64::MAX], &mut out);
+/// assert_eq!(out, [F16::ONE, F16::INFINITY]);
+/// ```
+#[inline]
+#[track_caller]
+pub fn convert<From: Convert<To>, To: Element>(a: &[From], out: &mut [To]) {
+    plain().convert(a, out);
+}
 
 /// Splits each number into a fraction of magnitude in [1/2, 1) and a power of two.
 ///
@@ -138,7 +167,7 @@ for_each_operation!(define);
 /// ```
 #[inline]
 #[track_caller]
-pub fn frexp(a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
+pub fn frexp<F: Float>(a: &[F], fractions: &mut [F], powers: &mut [i32]) {
     plain().frexp(a, fractions, powers);
 }
 
@@ -152,11 +181,11 @@ pub fn frexp(a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
 /// ```
 #[inline]
 #[track_caller]
-pub fn modf(a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
+pub fn modf<F: Float>(a: &[F], fractions: &mut [F], wholes: &mut [F]) {
     plain().modf(a, fractions, wholes);
 }
 
-impl Batch<'_> {
+impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {
     /// The same operations on the given level. All levels give the same results and flags.
     ///
     /// # Panics
@@ -168,22 +197,30 @@ impl Batch<'_> {
         Self { level, ..self }
     }
 
+    /// [`convert`], in this environment and on this level.
+    #[inline]
+    #[track_caller]
+    pub fn convert<From: Convert<To>, To: Element>(&mut self, a: &[From], out: &mut [To]) {
+        same_lengths("convert", &[a.len(), out.len()]);
+        self.run::<From::Kernel, _, _, _>(three!(a), out);
+    }
+
     /// [`frexp`], in this environment and on this level.
     #[inline]
     #[track_caller]
-    pub fn frexp(&mut self, a: &[F32], fractions: &mut [F32], powers: &mut [i32]) {
+    pub fn frexp<F: Float>(&mut self, a: &[F], fractions: &mut [F], powers: &mut [i32]) {
         same_lengths("frexp", &[a.len(), fractions.len(), powers.len()]);
-        self.run::<kernels::frexp, _, _, _>(three!(a), fractions);
-        self.run::<Second<kernels::frexp>, _, _, _>(three!(a), powers);
+        self.run::<kernels::frexp<F>, _, _, _>(three!(a), fractions);
+        self.run::<Second<kernels::frexp<F>>, _, _, _>(three!(a), powers);
     }
 
     /// [`modf`], in this environment and on this level.
     #[inline]
     #[track_caller]
-    pub fn modf(&mut self, a: &[F32], fractions: &mut [F32], wholes: &mut [F32]) {
+    pub fn modf<F: Float>(&mut self, a: &[F], fractions: &mut [F], wholes: &mut [F]) {
         same_lengths("modf", &[a.len(), fractions.len(), wholes.len()]);
-        self.run::<kernels::modf, _, _, _>(three!(a), fractions);
-        self.run::<Second<kernels::modf>, _, _, _>(three!(a), wholes);
+        self.run::<kernels::modf<F>, _, _, _>(three!(a), fractions);
+        self.run::<Second<kernels::modf<F>>, _, _, _>(three!(a), wholes);
     }
 
     fn run<K: Kernel, A: Element, B: Element, O: Element>(
@@ -192,12 +229,11 @@ impl Batch<'_> {
         out: &mut [O],
     ) {
         let job = Job { a, b, c, out };
-        match &mut self.env {
-            Some(env) => {
-                let raised = job.run::<K, &Env>(self.level, env);
-                env.flags |= raised;
-            }
-            None => _ = job.run::<K, Fixed>(self.level, Fixed),
+        if let Some(env) = &mut self.env {
+            let raised = job.run::<K, &Env>(self.level, env);
+            env.flags |= raised;
+        } else if const { !ALWAYS_IN_ENV } {
+            job.run::<K, Fixed>(self.level, Fixed);
         }
     }
 }
