@@ -1,12 +1,14 @@
 //! The operands that each operation is timed on.
 
+use subnormal::Float;
 use subnormal_conformance::cases::Rng;
 use subnormal_conformance::operation::{FromBits, IntoBits, Operation, Type};
 
 /// A kind of workload.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mix {
-    /// Normal numbers with random signs and exponents within ±10, or integers of any length.
+    /// Normal numbers with random signs and exponents within ±10, or integers of any length. In
+    /// binary16 arithmetic they are within ±6, so that there too the results are normal.
     Normal,
     /// The same, with a tenth of them zero.
     Zeros,
@@ -34,7 +36,7 @@ impl Mix {
         if self == Self::Repeated { 512 } else { 1 << 18 }
     }
 
-    fn operand(self, operation: Operation, ty: Type, rng: &mut Rng) -> u64 {
+    fn operand(self, operation: Operation, ty: Type, spread: i32, rng: &mut Rng) -> u64 {
         let random = rng.bits(ty.width());
         // Negative operands would only time the invalid case of these.
         let positive =
@@ -44,7 +46,8 @@ impl Mix {
             (Self::Zeros, _) if rng.one_in(10) => 0,
             (_, Some(format)) => {
                 let subnormal = self == Self::Subnormal && rng.one_in(2);
-                let exponent = if subnormal { 0 } else { format.bias() + rng.between(-10, 10) };
+                let exponent =
+                    if subnormal { 0 } else { format.bias() + rng.between(-spread, spread) };
                 let sign = if positive { 0 } else { random & format.sign() };
                 sign | (exponent as u64 * format.min_normal()) | format.fraction(random)
             }
@@ -64,10 +67,18 @@ pub struct Operands<A, B> {
 }
 
 impl<A: FromBits + IntoBits + Copy, B: FromBits + Copy> Operands<A, B> {
-    pub fn new(operation: Operation, mix: Mix) -> Self {
+    /// The operands of a binary32 operation, with `F` in the place of binary32.
+    pub fn new<F: Float>(operation: Operation, mix: Mix) -> Self {
+        let formats = [Type::F16, Type::Bf16, Type::F32, Type::F64].into_iter();
+        let mut matching =
+            formats.filter(|ty| ty.format().unwrap().infinity() == F::FORMAT.infinity());
+        let float = matching.next().unwrap();
+        let spread = if float == Type::F16 { 6 } else { 10 };
         let (types, mut rng) = (operation.operands(), Rng::new(1));
-        let mut next =
-            |i: usize| types.get(i).map_or(0, |&ty| mix.operand(operation, ty, &mut rng));
+        let mut next = |i: usize| {
+            let ty = types.get(i).map(|&ty| if ty == Type::F32 { float } else { ty });
+            ty.map_or(0, |ty| mix.operand(operation, ty, spread, &mut rng))
+        };
         let case = |_| (A::from_bits(next(0)), B::from_bits(next(1)), B::from_bits(next(2)));
         Self { columns: (0..mix.cases()).map(case).collect(), chained: mix == Mix::Chain }
     }

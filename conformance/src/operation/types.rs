@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::num::FpCategory;
 
-use subnormal::F32;
+use subnormal::{BF16, F16, F32, F64, Float};
 
 /// The type of an operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -177,19 +177,25 @@ macro_rules! integers {
 
 integers!(i16 as u16, u16 as u16, i32 as u32, u32 as u32, i64 as u64, u64 as u64);
 
-impl FromBits for F32 {
-    #[inline]
-    fn from_bits(bits: u64) -> Self {
-        F32::from_bits(bits as u32)
-    }
+macro_rules! floats {
+    ($($float:ty),*) => {$(
+        impl FromBits for $float {
+            #[inline]
+            fn from_bits(bits: u64) -> Self {
+                Self::from_bits_u64(bits)
+            }
+        }
+
+        impl IntoBits for $float {
+            #[inline]
+            fn into_bits(self) -> u64 {
+                self.to_bits_u64()
+            }
+        }
+    )*};
 }
 
-impl IntoBits for F32 {
-    #[inline]
-    fn into_bits(self) -> u64 {
-        self.to_bits().into()
-    }
-}
+floats!(F16, BF16, F32, F64);
 
 impl IntoBits for bool {
     #[inline]
