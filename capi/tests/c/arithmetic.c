@@ -101,6 +101,57 @@ static void each_shape_of_function_works(void) {
     assert(!truths[0] && truths[1]);
 }
 
+static double double_value(uint64_t bits) { return (union { uint64_t bits; double value; }){bits}.value; }
+static uint64_t double_bits(double value) { return (union { double value; uint64_t bits; }){value}.bits; }
+
+static void binary64_matches_the_fpu(void) {
+    uint64_t *a = malloc(8 * COUNT), *b = malloc(8 * COUNT), *quotients = malloc(8 * COUNT);
+    int64_t *integers = malloc(8 * COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        quotients[i] = a[i] = (uint64_t)draw() << 32 | draw();
+        b[i] = double_bits(1 + rand() / 7.0);
+    }
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    OK(subnormal_batch_f64_div(&env, quotients, b, quotients, COUNT));
+    OK(subnormal_batch_f64_to_i64(&env, b, integers, COUNT));
+    for (int i = 0; i < COUNT; i++) {
+        uint64_t product, root;
+        uint32_t narrowed;
+        double x = double_value(a[i]), y = double_value(b[i]);
+        OK(subnormal_f64_mul(&env, a[i], b[i], &product));
+        OK(subnormal_f64_sqrt(&env, b[i], &root));
+        OK(subnormal_f64_to_f32(&env, a[i], &narrowed));
+        assert(product == double_bits(x * y) && root == double_bits(sqrt(y)) && narrowed == bits_of((float)x));
+        assert(quotients[i] == double_bits(x / y) && integers[i] == llrint(y));
+    }
+    free(a), free(b), free(quotients), free(integers);
+}
+
+static void the_short_formats_have_their_own_functions(void) {
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    uint16_t bits, lanes[2] = {0x3C00, 0x0001};
+    uint64_t wide[2];
+    int32_t power;
+    OK(subnormal_f16_mul_add(&env, 0x3C01, 0x3E00, 0x8001, &bits));
+    assert(bits == 0x3E01);
+    OK(subnormal_bf16_div(&env, 0x3F80, 0x4040, &bits));
+    assert(bits == 0x3EAB);
+    OK(subnormal_bf16_to_f16(&env, 0x3FC0, &bits));
+    assert(bits == 0x3E00);
+    OK(subnormal_bf16_from_u64(&env, UINT64_MAX, &bits));
+    assert(bits == 0x5F80);
+    OK(subnormal_f16_frexp(&env, 0x0001, &bits, &power));
+    assert(bits == 0x3800 && power == -23);
+    OK(subnormal_batch_f16_to_f64(&env, lanes, wide, 2));
+    assert(double_value(wide[0]) == 1 && double_value(wide[1]) == 0x1p-24);
+    env.flush = SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS;
+    OK(subnormal_batch_f16_add(&env, lanes, lanes, lanes, 2));
+    assert(lanes[0] == 0x4000 && lanes[1] == 2);
+    env.flush = SUBNORMAL_FLUSH_HALF;
+    OK(subnormal_batch_f16_add(&env, lanes, lanes, lanes, 2));
+    assert(lanes[0] == 0x4400 && lanes[1] == 0);
+}
+
 static void bad_arguments_give_codes_and_change_nothing(void) {
     SubnormalEnv env = SUBNORMAL_ENV_INIT;
     uint32_t a[4] = {ONE, ONE, ONE, ONE}, out[4] = {7, 7, 7, 7};
@@ -123,7 +174,7 @@ static void bad_arguments_give_codes_and_change_nothing(void) {
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .arch = 5}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .round = 7}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .tininess = 3}, ONE, out));
-    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .flush = 4}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .flush = 8}, ONE, out));
     assert(env.flags == 0 && memcmp(out, (uint32_t[]){7, 7, 7, 7}, sizeof out) == 0);
 }
 
@@ -132,6 +183,8 @@ int main(int argc, char **argv) {
     (void)argv;
     each_field_takes_effect();
     each_shape_of_function_works();
+    the_short_formats_have_their_own_functions();
+    binary64_matches_the_fpu();
     bad_arguments_give_codes_and_change_nothing();
     match_the_fpu(SUBNORMAL_ROUND_NEAREST, FE_TONEAREST);
     if (argc > 1) {

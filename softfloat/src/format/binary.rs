@@ -28,11 +28,12 @@ pub trait Binary<M: Machine>: Copy {
     /// The number's bits, in place.
     fn bits(self) -> Word<M>;
 
-    /// The square root of `significand * 2^doubling`, with one more fraction bit than the format.
-    /// It is below the true root, and by less than two of its last places.
+    /// The square root of a significand, with one more fraction bit than the format. It is
+    /// below the true root, and by less than two of its last places.
     ///
-    /// The significand is in [1, 2), with its leading one at the top. `doubling` is 0 or 1.
-    fn root_estimate(significand: Word<M>, doubling: Word<M>) -> Word<M>;
+    /// The significand is in [1, 2), with its leading one at the top. It counts double if `parity`,
+    /// the last bit of the exponent field, is 0.
+    fn root_estimate(significand: Word<M>, parity: Word<M>) -> Word<M>;
 
     /// The width of the exponent field.
     const EXPONENT_BITS: u32 = Self::FORMAT.exponent_bits();
@@ -203,8 +204,8 @@ macro_rules! formats {
             }
 
             #[inline(always)]
-            fn root_estimate(significand: Word<M>, doubling: Word<M>) -> Word<M> {
-                $root(significand, doubling, Self::FRACTION_BITS + 1)
+            fn root_estimate(significand: Word<M>, parity: Word<M>) -> Word<M> {
+                $root(significand, parity, Self::FRACTION_BITS + 1)
             }
         }
     )*};

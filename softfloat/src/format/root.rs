@@ -9,7 +9,8 @@ use crate::machine::{Machine, Word};
 
 /// The estimate for a format of up to 32 bits, with `bits` after the binary point.
 #[inline(always)]
-pub(super) fn short<M: Machine>(significand: Word<M>, doubling: Word<M>, bits: u32) -> Word<M> {
+pub(super) fn short<M: Machine>(significand: Word<M>, parity: Word<M>, bits: u32) -> Word<M> {
+    let doubling = parity ^ 1;
     let root_q24 = match (significand.0.known(), doubling.0.known()) {
         (Some(significand), Some(doubling)) => {
             short_by_table(significand as u32, doubling as u32).into()
@@ -21,29 +22,24 @@ pub(super) fn short<M: Machine>(significand: Word<M>, doubling: Word<M>, bits: u
 
 /// The estimate for binary64, with `bits` after the binary point.
 ///
-/// It starts from `r`, which is `1 / sqrt(x)` less a relative error `e < 2^-19`. Then `s = x r` is
-/// the root with the same error. Heron's step `s + (x - s^2) / 2s`, with `r` standing in for `1 / s`,
-/// stays below the root and multiplies the error by about `e`. Two steps bring it under 2^-56, which
-/// is a quarter of a last place. Cutting off the lower bits loses less than one more.
+/// It starts from `r`, which is `1 / sqrt(x)` less a relative error `e < 2^-27.4`. Then `s = x r` is
+/// the root with about the same error. Heron's step `s + (x - s^2) / 2s`, with `r` standing in for
+/// `1 / s`, stays below the root and leaves an error of `1.5 e^2`. That is less than one last place,
+/// and cutting off the lower bits loses less than one more.
 #[inline(always)]
-pub(super) fn long<M: Machine>(significand: Word<M>, doubling: Word<M>, bits: u32) -> Word<M> {
-    let x_q60 = (significand >> 3) << doubling;
-    let x_q30 = x_q60 >> 30;
-    let r_q31 = match (significand.0.known(), doubling.0.known()) {
-        (Some(significand), Some(doubling)) => inverse_by_table(significand, doubling).into(),
-        _ => inverse_by_newton(x_q30, parabola((significand << 1) >> 48, doubling) << 15),
+pub(super) fn long<M: Machine>(significand: Word<M>, parity: Word<M>, bits: u32) -> Word<M> {
+    let x_q62 = significand >> parity;
+    let x_q30 = x_q62 >> 32;
+    let r_q31 = match x_q62.0.known() {
+        Some(x_q62) => inverse_by_table(x_q62).into(),
+        None => inverse_by_newton(x_q30, parabola((significand << 1) >> 48, parity ^ 1) << 15),
     };
-    let s_q30 = x_q30.mul_halves(r_q31) >> 31;
+    let s_q31 = x_q30.mul_halves(r_q31) >> 30;
 
-    // Each residual is scaled to fit half a word. Calling the product Q79, not Q78, halves it.
-    let residual_q47 = (x_q60 - s_q30.mul_halves(s_q30)) >> 13;
-    let step_q79 = residual_q47.mul_halves(r_q31);
-    let s_q40 = (s_q30 << 10) + (step_q79 >> 39);
-
-    // This residual is small, so its low word is exact although the square overflows.
-    let residual_q65 = ((x_q60 << 20) - s_q40 * s_q40) >> 15;
-    let step_q97 = residual_q65.mul_halves(r_q31);
-    (s_q40 << (bits - 40)) + (step_q97 >> (97 - bits))
+    // The residual is scaled to fit half a word. Calling the product Q88, not Q87, halves it.
+    let residual_q56 = (x_q62 - s_q31.mul_halves(s_q31)) >> 6;
+    let step_q88 = residual_q56.mul_halves(r_q31);
+    (s_q31 << (bits - 31)) + (step_q88 >> (88 - bits))
 }
 
 /// `c0 - c1 t + c2 t^2` is within 0.33% of `1 / sqrt(1 + t)` on [0, 1]. In Q16.
@@ -114,9 +110,9 @@ fn short_by_table(significand: u32, doubling: u32) -> u32 {
     ((root_q53 + t_q23 * u64::from(slope_q30) - square_q30 * u64::from(bend_q23)) >> 29) as u32
 }
 
-/// Units in Q31 that are taken off an inverse root. Cutting off low bits on the way to it can
-/// raise it by two, and it must err low.
-const MARGIN: u64 = 4;
+/// Units in Q31 that are taken off an inverse root, which must err low. Both ways of finding it can
+/// be high by two.
+const MARGIN: u64 = 3;
 
 /// `1 / sqrt(x)` in Q31, by two of Newton's steps `r (3 - x r^2) / 2` from 8 good bits.
 #[inline(always)]
@@ -129,35 +125,32 @@ fn inverse_by_newton<M: Machine>(x_q30: Word<M>, mut r_q31: Word<M>) -> Word<M> 
     r_q31 - MARGIN
 }
 
-/// The leading fraction bits that choose one of the [`LINES`].
-const LINE_BITS: u32 = 8;
-
-/// Lines just below `1 / sqrt(x)`, for the plain and then the doubled significand: the value at the
-/// start, and the drop from there to the end, both in Q31. Each is a chord of the curve, lowered by
-/// the gap at its middle, which is less than 2^-19.4 of the value.
-static LINES: [(u32, u32); 2 << LINE_BITS] = {
-    const fn curve_q31(x_q9: usize) -> u32 {
-        ((1_u128 << (2 * 31 + 9)) / x_q9 as u128).isqrt() as u32
+/// Parabolas `c0 - c1 t + c2 t^2` through `1 / sqrt(x)` at the start, the middle and the end of a
+/// piece, along which `t` runs from 0 to 1. They stray by less than 2^-30. `c0` is in Q63 and the
+/// others are in Q40. The index is `x` in Q8, so the first 256 entries are never read.
+static ARCS: [(u64, u32, u32); 4 << 8] = {
+    const fn curve_q40(x_q9: usize) -> u64 {
+        ((1_u128 << (2 * 40 + 9)) / x_q9 as u128).isqrt() as u64
     }
-    let mut table = [(0, 0); 2 << LINE_BITS];
-    let mut index = 0;
-    while index < table.len() {
-        let (doubling, start_q9) = (index >> LINE_BITS, 512 + 2 * (index % (1 << LINE_BITS)));
-        let (start, end) = (curve_q31(start_q9 << doubling), curve_q31((start_q9 + 2) << doubling));
-        let gap = start.midpoint(end) - curve_q31((start_q9 + 1) << doubling);
-        table[index] = (start - gap - MARGIN as u32, start - end);
-        index += 1;
+    let mut table = [(0, 0, 0); 4 << 8];
+    let mut x_q8 = 1 << 8;
+    while x_q8 < table.len() {
+        let (start, middle, end) =
+            (curve_q40(2 * x_q8), curve_q40(2 * x_q8 + 1), curve_q40(2 * x_q8 + 2));
+        let c2 = 2 * (start + end - 2 * middle);
+        table[x_q8] = ((start << 23) - (MARGIN << 32), (start - end + c2) as u32, c2 as u32);
+        x_q8 += 1;
     }
     table
 };
 
-/// `1 / sqrt(x)` in Q31, from one of the [`LINES`].
+/// `1 / sqrt(x)` in Q31, from one of the [`ARCS`].
 #[inline(always)]
-fn inverse_by_table(significand: u64, doubling: u64) -> u64 {
-    let piece = (significand >> (63 - LINE_BITS)) % (1 << LINE_BITS);
-    let (start_q31, drop_q31) = LINES[((doubling % 2) << LINE_BITS | piece) as usize];
-    let along_q32 = u64::from((significand >> (31 - LINE_BITS)) as u32);
-    u64::from(start_q31) - ((along_q32 * u64::from(drop_q31)) >> 32)
+fn inverse_by_table(x_q62: u64) -> u64 {
+    let (c0_q63, c1_q40, c2_q40) = ARCS[(x_q62 >> (62 - 8)) as usize];
+    let t_q23 = (x_q62 >> (62 - 8 - 23)) % (1 << 23);
+    let square_q23 = (t_q23 * t_q23) >> 23;
+    (c0_q63 - t_q23 * u64::from(c1_q40) + square_q23 * u64::from(c2_q40)) >> 32
 }
 
 #[cfg(test)]
@@ -182,7 +175,7 @@ mod tests {
         }
     }
 
-    /// The samples include both ends and the middle of every line, where its error is extreme.
+    /// The samples include 1,024 points along every arc.
     #[test]
     fn long_estimates_are_low_by_at_most_one() {
         let lower_bits =
@@ -192,8 +185,8 @@ mod tests {
             {
                 let significand = (top << 34 | low) << 11;
                 let x_q106 = u128::from(significand) << (43 + doubling);
-                check(long(Word(significand), Word(doubling), 53).0, x_q106);
-                let pair = long(Word::<Pair<u32>>::from(significand), doubling.into(), 53).0;
+                check(long(Word(significand), Word(doubling ^ 1), 53).0, x_q106);
+                let pair = long(Word::<Pair<u32>>::from(significand), (doubling ^ 1).into(), 53).0;
                 check(u64::join(pair.high.0, pair.low.0), x_q106);
             }
         }

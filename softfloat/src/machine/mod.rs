@@ -154,6 +154,9 @@ pub trait Double<Half: Int>: Int<Bool = Half::Bool> {
     fn low(self) -> Half;
     /// Shifts left by less than the width of a half.
     fn shl_short(self, amount: Half) -> Self;
+    /// [`Int::shr_sticky`] for a signed integer: it fills with the top bit. If `short`, the amount
+    /// is less than the width of a half.
+    fn shr_signed_sticky(self, amount: Half, short: bool) -> Self;
     /// Shifts the leading one to the top, and says by how much. Zero stays zero.
     fn normalize(self) -> (Self, Half);
 

@@ -29,17 +29,29 @@ impl<M: Machine> Pair<M> {
 
     /// A shift, as whether it moves a whole word, and how far it moves besides.
     #[inline(always)]
-    fn steps(self) -> (Cond<M>, Word<M>) {
-        (self.low.gt(Self::LAST), self.low & Self::LAST)
+    fn steps(amount: Word<M>, short: bool) -> (Cond<M>, Word<M>) {
+        if short { (false.into(), amount) } else { (amount.gt(Self::LAST), amount & Self::LAST) }
     }
 
-    /// The bits that a short shift to the right moves from `high` into the low word.
-    ///
-    /// They move left by the width less `amount`, which is out of range if that is zero. So they
-    /// move by 1 and then by the rest.
+    /// Shifts right. `signed` fills with the top bit, and `sticky` keeps a sticky bit.
     #[inline(always)]
-    fn crossing_down(high: Word<M>, amount: Word<M>) -> Word<M> {
-        (high << 1) << (amount ^ Self::LAST)
+    fn shift_right(
+        self,
+        (whole_word, amount): (Cond<M>, Word<M>),
+        signed: bool,
+        sticky: bool,
+    ) -> Self {
+        let high =
+            whole_word.select(if signed { self.high.sign_mask() } else { 0.into() }, self.high);
+        let low =
+            whole_word.select(if sticky { Word(self.high_sticky()) } else { self.high }, self.low);
+        // The bits that cross between the words move left by the width less `amount`, which is out
+        // of range if that is zero. So they move by 1 and then by the rest.
+        let crossing = (high << 1) << (amount ^ Self::LAST);
+        Self {
+            high: if signed { high.shr_signed(amount) } else { high >> amount },
+            low: crossing | if sticky { low.shr_sticky(amount) } else { low >> amount },
+        }
     }
 }
 
@@ -110,25 +122,24 @@ impl<M: Machine> Int for Pair<M> {
 
     #[inline(always)]
     fn shl(self, amount: Self) -> Self {
-        let (whole_word, amount) = amount.steps();
+        let (whole_word, amount) = Self::steps(amount.low, false);
         let moved = Self::select(whole_word.0, Self::join(self.low.0, M::constant(0)), self);
         moved.shl_short(amount.0)
     }
 
     #[inline(always)]
     fn shr(self, amount: Self) -> Self {
-        let (whole_word, amount) = amount.steps();
-        let Self { high, low } = Self::select(whole_word.0, Self::extend(self.high), self);
-        Self { high: high >> amount, low: (low >> amount) | Self::crossing_down(high, amount) }
+        self.shift_right(Self::steps(amount.low, false), false, false)
+    }
+
+    #[inline(always)]
+    fn shr_signed(self, amount: Self) -> Self {
+        self.shift_right(Self::steps(amount.low, false), true, false)
     }
 
     #[inline(always)]
     fn shr_sticky(self, amount: Self) -> Self {
-        let (whole_word, amount) = amount.steps();
-        let high = whole_word.select(0, self.high);
-        let low = whole_word.select(Word(self.high_sticky()), self.low);
-        let crossing = Self::crossing_down(high, amount);
-        Self { high: high >> amount, low: low.shr_sticky(amount) | crossing }
+        self.shift_right(Self::steps(amount.low, false), false, true)
     }
 
     #[inline(always)]
@@ -179,10 +190,15 @@ impl<M: Machine> Double<M> for Pair<M> {
 
     #[inline(always)]
     fn shl_short(self, amount: M) -> Self {
-        // In two steps, for the reason that `crossing_down` gives.
+        // In two steps, for the reason that `shift_right` gives.
         let amount = Word(amount);
         let crossing = (self.low >> 1) >> (amount ^ Self::LAST);
         Self { high: (self.high << amount) | crossing, low: self.low << amount }
+    }
+
+    #[inline(always)]
+    fn shr_signed_sticky(self, amount: M, short: bool) -> Self {
+        self.shift_right(Self::steps(Word(amount), short), true, true)
     }
 
     #[inline(always)]

@@ -22,7 +22,7 @@ fn in_range(amount: u32, width: u32) -> u32 {
 }
 
 macro_rules! integer {
-    ($unsigned:ident, $signed:ident $(, $($more:tt)*)?) => {
+    ($unsigned:ident, $signed:ident) => {
         impl Int for $unsigned {
             type Bool = bool;
             const BITS: u32 = $unsigned::BITS;
@@ -51,7 +51,6 @@ macro_rules! integer {
                 either(a: bool, b: bool) -> bool = a | b;
                 not(a: bool) -> bool = !a;
                 may_hold(condition: bool) -> bool = condition;
-                $($($more)*)?
             }
         }
     };
@@ -59,9 +58,7 @@ macro_rules! integer {
 
 integer!(u32, i32);
 integer!(u64, i64);
-// Counting zeros costs less than shifting two registers back.
-integer!(u128, i128, shr_sticky(self, amount: Self) -> Self =
-    Int::shr(self, amount) | Self::from(self.trailing_zeros() < amount as u32););
+integer!(u128, i128);
 
 macro_rules! double {
     ($double:ident, $half:ident $(, $($more:tt)*)?) => {
@@ -70,6 +67,10 @@ macro_rules! double {
                 join(high: $half, low: $half) -> Self = Self::from(high) << $half::BITS | Self::from(low);
                 high(self) -> $half = (self >> $half::BITS) as $half;
                 low(self) -> $half = self as $half;
+                shr_signed_sticky(self, amount: $half, short: bool) -> Self = {
+                    let zeros = if short { self.low().trailing_zeros() } else { self.trailing_zeros() };
+                    self.shr_signed(amount.into()) | Self::from(zeros < amount as u32)
+                };
                 normalize(self) -> (Self, $half) = {
                     let shift = (self | 1).leading_zeros();
                     (self << shift, shift as $half)

@@ -63,10 +63,10 @@ impl<M: Machine> Wide<M> {
         Self(self.0.shl_short(amount.into().0))
     }
 
-    /// See [`Int::shr_sticky`].
+    /// See [`Double::shr_signed_sticky`].
     #[inline(always)]
-    pub fn shr_sticky(self, amount: Word<M>) -> Self {
-        Self(self.0.shr_sticky(Self::new(0, amount).0))
+    pub fn shr_signed_sticky(self, amount: Word<M>, short: bool) -> Self {
+        Self(self.0.shr_signed_sticky(amount.0, short))
     }
 
     /// See [`Double::normalize`].

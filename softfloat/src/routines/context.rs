@@ -125,6 +125,13 @@ impl<M: Machine> Context<M> {
         self.quick
     }
 
+    /// Whether this is a quick run on one lane, and is known already not to hold. A long routine
+    /// then returns any value at once, which frees the registers that held the tests.
+    #[inline(always)]
+    pub(crate) fn has_failed(&self) -> bool {
+        self.holds.then(1).0.known() == Some(0)
+    }
+
     /// [`rules_out`](Self::rules_out) that any of the words reaches `limit`.
     #[inline(always)]
     pub(crate) fn rules_out_reaching<const N: usize>(

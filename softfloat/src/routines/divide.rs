@@ -23,7 +23,7 @@ pub fn div<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome
     // The fraction and one rounding bit. The remainder gives the sticky bit.
     let bits = F::FRACTION_BITS + 1;
     let [quotient, remainder] = F::DIVISION.divide(dividend, bits.into(), bits, divisor);
-    let (significand, inexact) = (quotient << (F::POINT - bits), remainder.nonzero());
+    let inexact = remainder.nonzero();
     if quick {
         // The result's base is this if the dividend was doubled, and otherwise the next one.
         let least_base = a.base() - b.base() + (F::ONE - 2 * F::MIN_NORMAL);
@@ -31,9 +31,9 @@ pub fn div<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome
         // Subtracting the whole bit patterns subtracts the exponents and combines the signs. The
         // fractions borrow from the exponent just when the dividend was doubled.
         let base = (a.bits() - b.bits() + (F::ONE - F::MIN_NORMAL)) & !F::FRACTION;
-        return pack_untied::<M, F>(cx, base, significand, inexact);
+        return pack_untied::<M, F>(cx, base, quotient, inexact);
     }
-    let significand = significand | inexact;
+    let significand = (quotient << (F::POINT - bits)) | inexact;
     let exponent = x.exponent - y.exponent + F::BIAS - doubled.then(1);
     let finite = round::<M, F>(cx, Unrounded { sign, exponent, significand });
 

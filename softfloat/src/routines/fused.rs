@@ -18,6 +18,9 @@ use crate::machine::{Machine, Wide};
 pub fn mul_add<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, c: F) -> Outcome<M> {
     let (quick, last_place) = (cx.is_quick(), M::BITS - 1);
     let [a, b, c] = cx.read_normal([a, b, c]);
+    if cx.has_failed() {
+        return Outcome::exact(a.bits());
+    }
     let (x, y, z) = (a.normalize(quick), b.normalize(quick), c.unpack_normal(quick));
     // This form of the exponent shares its work with the test for normal operands.
     let z = if quick { Unpacked { exponent: c.normalize(quick).exponent, ..z } } else { z };
@@ -28,17 +31,24 @@ pub fn mul_add<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, c: F) 
     // Q31 times Q29 is a product in [1, 4) in Q60, which is half of that in Q61.
     let product = product::<M, F>(zero_product.select(0, x.significand), y.significand >> 2);
     let product_exponent = zero_product.select(0, x.exponent + y.exponent - (F::BIAS - 1));
-    let addend = Wide::new(z.significand << (F::POINT - 1 - F::FIELD_PLACE), 0);
+    // The sum is taken as if the product were positive, so only the addend is ever negated.
+    let addend = (z.significand << (F::POINT - 1 - F::FIELD_PLACE)).negate_if(opposite);
+    let addend = Wide::new(addend, 0);
 
     let product_leads = z.exponent.lt_signed(product_exponent);
-    let mut exponent = product_exponent.max_signed(z.exponent);
-    let distance = (exponent - product_exponent.min_signed(z.exponent)).min(2 * M::BITS - 1);
+    let mut exponent = product_leads.select(product_exponent, z.exponent);
+    let distance = exponent - product_leads.select(z.exponent, product_exponent);
+    // Terms are seldom 64 places apart, and a shorter shift of 128 bits takes fewer instructions.
+    let is_short = M::BITS >= 64 && cx.rules_out(distance.gt(last_place));
+    let distance = if is_short { distance & last_place } else { distance.min(2 * M::BITS - 1) };
     let leading = Wide::select(product_leads, product, addend);
-    let trailing = Wide::select(product_leads, addend, product).shr_sticky(distance);
-
-    // With close exponents the trailing term may be the larger, and then its sign wins.
-    let mut sum = leading + trailing.negate_if(opposite);
-    let sign = (product_leads.select(product_sign, c.bits()) ^ sum.high()) & F::SIGN;
+    // The addend has no low word, so the trailing term has the product's unless the leading one does.
+    let trailing = Wide::new(
+        product_leads.select(addend.high(), product.high()),
+        product.low() ^ leading.low(),
+    );
+    let mut sum = leading + trailing.shr_signed_sticky(distance, is_short);
+    let sign = (product_sign ^ sum.high()) & F::SIGN;
     let ones = sum.high().sign_mask();
 
     // Normalize, but not below exponent 1. If the high word has cancelled, that takes two steps.

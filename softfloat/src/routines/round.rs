@@ -137,7 +137,7 @@ pub(super) fn pack_normal<M: Machine, F: Binary<M>>(
 }
 
 /// [`pack_normal`] for a quotient or a root, which is never a tie. Its significand is cut off after
-/// the first guard bit, and `inexact` is 1 if that has lost anything.
+/// one guard bit, and `inexact` is 1 if that has lost anything.
 #[inline(always)]
 pub(super) fn pack_untied<M: Machine, F: Binary<M>>(
     cx: &Context<M>,
@@ -145,9 +145,13 @@ pub(super) fn pack_untied<M: Machine, F: Binary<M>>(
     significand: Word<M>,
     inexact: Word<M>,
 ) -> Outcome<M> {
-    // To nearest, an exact result rounds the same with a sticky bit, and a constant one folds away.
-    let sticky = if cx.env.rounding == Rounding::NearestEven { Word::from(1) } else { inexact };
-    Outcome { flags: inexact, ..pack_normal::<M, F>(cx, base, significand + sticky, F::GUARD_BITS) }
+    // With no ties, the guard bit alone says which neighbour is nearer.
+    let rounded = if cx.env.rounding == Rounding::NearestEven {
+        round_off(Rounding::NearestAway, base, significand, 1)
+    } else {
+        round_off(cx.env.rounding, base, significand + significand + inexact, 2)
+    };
+    Outcome { value: base + (rounded.value << F::PADDING), flags: inexact }
 }
 
 /// Rounds a result whose exponent is at least 1. The leading one may be missing only at exponent 1.

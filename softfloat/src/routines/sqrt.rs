@@ -24,18 +24,17 @@ pub fn sqrt<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
     let number = a.normalize(quick);
     // The bias is odd, so an even field means an odd exponent.
     let field = if quick { a.bits() >> F::FIELD_PLACE } else { number.exponent };
-    let doubling = (field & 1) ^ 1;
-    let low = F::root_estimate(number.significand, doubling);
+    let parity = field & 1;
+    let low = F::root_estimate(number.significand, parity);
 
     // The root has the fraction and one rounding bit, so `x` needs twice as many bits after its
     // binary point. Its excess over the next square is small, and so exact although both overflow.
-    let (bits, point) = (F::FRACTION_BITS + 1, M::BITS - 1);
-    let x =
-        number.significand >> point.saturating_sub(2 * bits) << (2 * bits).saturating_sub(point);
-    let excess = (x << doubling) - (low + 1) * (low + 1);
+    let (bits, x) = (F::FRACTION_BITS + 1, number.significand >> parity);
+    let x = x >> F::POINT.saturating_sub(2 * bits) << (2 * bits).saturating_sub(F::POINT);
+    let excess = x - (low + 1) * (low + 1);
     let root = low + 1 + excess.sign_mask();
     let base = ((field + (F::BIAS - 2)) >> 1) << F::FIELD_PLACE;
-    let root = pack_untied::<M, F>(cx, base, root << (F::POINT - bits), excess.nonzero());
+    let root = pack_untied::<M, F>(cx, base, root, excess.nonzero());
     if quick {
         return root;
     }
