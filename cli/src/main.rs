@@ -16,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Exact IEEE 754 binary32 for GPUs that flush subnormals, and tools to test any implementation.
+/// Exact IEEE 754 arithmetic for GPUs that flush subnormals, and tools to test any implementation.
 #[derive(Parser)]
 #[command(name = "subnormal", version)]
 struct Cli {

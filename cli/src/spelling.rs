@@ -55,10 +55,15 @@ impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
         let exact = self.0.iter().find(|(name, _)| *name == text);
         match exact.or_else(|| self.0.iter().find(|(name, _)| means(fold(name)))) {
             Some((_, value)) => Ok(value.clone()),
-            // clap words the error, and suggests a similar name.
-            None => Err(PossibleValuesParser::new(self.0.iter().map(|&(name, _)| name))
-                .parse_ref(command, arg, given)
-                .expect_err("the name is not in the table")),
+            None => {
+                // clap words the error, and suggests a similar name.
+                let names = PossibleValuesParser::new(self.0.iter().map(|&(name, _)| name));
+                let mut error = names.parse_ref(command, arg, given).expect_err("it is unknown");
+                if arg.is_some_and(Arg::is_hide_possible_values_set) {
+                    error.remove(clap::error::ContextKind::ValidValue);
+                }
+                Err(error)
+            }
         }
     }
 

@@ -51,6 +51,35 @@ f32_add --arch x86 --round zero
 }
 
 #[test]
+fn eval_explains_the_other_formats() {
+    let expected = "\
+f64_to_f16 --arch x86 --round nearest
+  a       3FB999999999999A  0.1 = 0x1.999999999999ap-4                           sign 0  exponent 1019  fraction 999999999999A  normal
+  result  2E66              0.1 = 0x1.998p-4                  sign 0  exponent  11  fraction 266  normal
+  flags   01                inexact
+  line    3FB999999999999A 2E66 01
+";
+    assert_eq!(run("eval f64_to_f16 0.1", ""), (0, expected.into(), "".into()));
+}
+
+#[test]
+fn a_sweep_takes_whole_formats() {
+    let (status, report, _) =
+        run("sweep --format f16,f64 --space pairs --subject scalar --shard 1/1048576", "");
+    let names: Vec<_> = report
+        .lines()
+        .filter_map(|line| line.split_once(" --arch"))
+        .map(|(name, _)| name)
+        .collect();
+    assert!(
+        status == 0
+            && names.contains(&"f16_div")
+            && names.iter().all(|name| name.starts_with("f16_")),
+        "{report}"
+    );
+}
+
+#[test]
 fn each_option_changes_the_line_as_it_should() {
     for (arguments, operands, outcome) in [
         ("f32_add", "7FC00001 7F800002", "7FC00001 10"),
@@ -69,6 +98,14 @@ fn each_option_changes_the_line_as_it_should() {
         ("f32_add --flush-inputs", "00000001 00800000", "00800000 00"),
         ("f32_add --flush-outputs", "00000001 00000001", "00000000 03"),
         ("f32_sub --flush --arch arm", "00800001 00800000", "00000000 02"),
+        ("f16_add --flush", "0001 0001", "0002 00"),
+        ("f16_add --flush-half --arch arm", "0001 0400", "0400 00"),
+        ("f16_mulAdd", "3C01 3E00 8001", "3E01 01"),
+        ("bf16_div -rmax", "3F80 4040", "3EAB 01"),
+        ("f64_add", "0000000000000001 0000000000000001", "0000000000000002 00"),
+        ("f64_roundToInt -exact", "4004000000000000", "4000000000000000 01"),
+        ("f64_modf", "C004000000000000", "BFE0000000000000 C000000000000000 00"),
+        ("ui64_to_bf16", "FFFFFFFFFFFFFFFF", "5F80 01"),
         ("f32_frexp", "41400000", "3F400000 00000004 00"),
     ] {
         let (status, line, _) = run(&format!("eval {arguments}"), operands);
@@ -99,7 +136,7 @@ fn bad_usage_and_input_give_status_2_and_the_cause() {
         ("prove rules --export -", "", "a folder is needed"),
         ("verify f32_sqrt absent.txt", "", "cannot open \"absent.txt\""),
         ("gen f32_sqrt -n 0", "", "invalid value '0'"),
-        ("gen f64_add", "", "invalid value 'f64_add'"),
+        ("gen f128_add", "", "invalid value 'f128_add'"),
         ("sweep f32_sqrt --shard 3/2", "", "a shard is I/N"),
         ("sweep f32_sqrt --space partners", "", "no cases"),
     ] {
@@ -172,6 +209,8 @@ fn verify_names_the_options_under_which_all_lines_pass() {
         ("f32_mul", "--arch x86 --round nearest --tininess before"),
         ("f32_div", "--arch x86 --round nearest --flush-inputs"),
         ("f32_sqrt", "--arch x86 --round nearest --denormal-flag"),
+        ("f16_mul", "--arch arm --round nearest --flush-half"),
+        ("f64_mul", "--arch riscv --round away"),
     ] {
         let lines = run(&format!("gen {operation} {options} -n 20000"), "").1;
         assert_eq!(hint(operation, &lines).as_deref(), Some(options));

@@ -40,13 +40,13 @@ pub fn options(env: Env) -> String {
     if env.tininess != Env::new(env.arch).tininess {
         options = format!("{options} --tininess {}", name(&TININESSES, env.tininess));
     }
-    options
-        + match (env.flush_inputs, env.flush_outputs) {
-            (true, true) => " --flush",
-            (true, false) => " --flush-inputs",
-            (false, true) => " --flush-outputs",
-            (false, false) => "",
-        }
+    let flush = match (env.flush_inputs, env.flush_outputs) {
+        (true, true) => " --flush",
+        (true, false) => " --flush-inputs",
+        (false, true) => " --flush-outputs",
+        (false, false) => "",
+    };
+    options + flush + if env.flush_half { " --flush-half" } else { "" }
 }
 
 /// Every environment there is.
@@ -57,4 +57,5 @@ pub fn all() -> impl Iterator<Item = Env> {
         .flat_map(|env| TININESSES.map(|(_, tininess)| Env { tininess, ..env }))
         .flat_map(|env| [false, true].map(|flush_inputs| Env { flush_inputs, ..env }))
         .flat_map(|env| [false, true].map(|flush_outputs| Env { flush_outputs, ..env }))
+        .flat_map(|env| [false, true].map(|flush_half| Env { flush_half, ..env }))
 }

@@ -1,4 +1,4 @@
-//! Oracles, sweeps, proofs and a Vulkan runner for judging binary32 arithmetic.
+//! Oracles, sweeps, proofs and a Vulkan runner for judging IEEE 754 arithmetic.
 
 mod arithmetic;
 pub mod batch;

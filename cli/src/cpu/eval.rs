@@ -41,19 +41,25 @@ fn explain(function: Function, operands: Operands, mut out: impl Write) -> io::R
     let outcome = Function { denormal_flag: true, ..function }.eval(operands);
     writeln!(out, "{} {}", operation.name(), environment::options(function.env))?;
     let inputs = ["a", "b", "c"].into_iter().zip(Value::operands(operation, operands));
-    let results = ["result", "and"].into_iter().zip(Value::results(operation, outcome.bits));
-    for (label, value) in inputs.chain(results) {
-        writeln!(out, "  {label:7} {:8}  {value}", value.hex())?;
+    let results = ["result", "and"].into_iter().zip(Value::results(operation, outcome));
+    let values: Vec<_> = inputs.chain(results).collect();
+    let width = values.iter().map(|(_, value)| value.ty.digits()).fold(8, usize::max);
+    for (label, value) in values {
+        writeln!(out, "  {label:7} {:width$}  {value}", value.hex())?;
     }
     let line = function.eval(operands);
     writeln!(
         out,
-        "  flags   {:<8}  {}",
+        "  flags   {:<width$}  {}",
         format!("{:02X}", line.flags),
         Flags::from_bits(line.flags)
     )?;
     if line.flags != outcome.flags {
-        writeln!(out, "  and     {:<8X}  denormal operand, which TestFloat lacks", flag::DENORMAL)?;
+        writeln!(
+            out,
+            "  and     {:<width$X}  denormal operand, which TestFloat lacks",
+            flag::DENORMAL
+        )?;
     }
     let (operands, line) = (operands_text(operation, operands), outcome_text(operation, line));
     writeln!(out, "  line    {operands} {line}")

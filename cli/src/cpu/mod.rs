@@ -22,6 +22,22 @@ fn operation_names() -> impl TypedValueParser<Value = Operation> {
     named(Operation::ALL.iter().map(|&operation| (operation.name(), operation)))
 }
 
+/// The operations in a few lines, where a list of their names would take pages.
+fn operations_help() -> String {
+    let names = |types: &[Type]| Vec::from_iter(types.iter().map(|ty| ty.name())).join(" ");
+    let kinds = Operation::ALL.iter().filter_map(|operation| operation.name().strip_prefix("f32_"));
+    let kinds: Vec<_> = kinds.filter(|kind| !kind.starts_with("to_")).collect();
+    let rows: Vec<_> = kinds.chunks(6).map(|row| row.join(" ")).collect();
+    format!(
+        "An operation is FORMAT_NAME, such as f64_mulAdd, or TYPE_to_TYPE with a format on either side.\n  \
+         Formats: {}\n  Types:   {}\n  Names:   {}\n\n\
+         TestFloat's own spellings of options work too, such as -rminMag and -exact.",
+        names(&Type::FLOATS),
+        names(Type::NUMBERS),
+        rows.join("\n           "),
+    )
+}
+
 /// An environment, apart from its rounding mode.
 #[derive(clap::Args)]
 struct Machine {
@@ -31,7 +47,7 @@ struct Machine {
     /// Detect underflow before or after rounding [default: as the architecture does]
     #[arg(long, value_parser = named(TININESSES), overrides_with = "tininess")]
     tininess: Option<Tininess>,
-    /// Flush subnormal operands and results to zero
+    /// Flush subnormal operands and results to zero, in every format but f16
     #[arg(long)]
     flush: bool,
     /// Flush operands only, like x86's DAZ
@@ -40,6 +56,9 @@ struct Machine {
     /// Flush results only, like x86's FTZ
     #[arg(long)]
     flush_outputs: bool,
+    /// Flush f16 operands and results, except in conversions between formats, like Arm's FZ16
+    #[arg(long)]
+    flush_half: bool,
 }
 
 impl Machine {
@@ -50,6 +69,7 @@ impl Machine {
             tininess: self.tininess.unwrap_or(preset.tininess),
             flush_inputs: self.flush || self.flush_inputs,
             flush_outputs: self.flush || self.flush_outputs,
+            flush_half: self.flush_half,
             ..preset
         }
     }
@@ -57,17 +77,17 @@ impl Machine {
 
 /// An operation and everything that decides its result.
 #[derive(clap::Args)]
-#[command(after_help = "TestFloat's own spellings work too, such as -rminMag and -exact.")]
+#[command(after_help = operations_help())]
 struct FunctionArgs {
     /// The operation, by its TestFloat name
-    #[arg(value_name = "OP", value_parser = operation_names())]
+    #[arg(value_name = "OP", value_parser = operation_names(), hide_possible_values = true)]
     operation: Operation,
     /// The rounding mode
     #[arg(long, default_value = "nearest", value_parser = named(ROUNDINGS), overrides_with = "round")]
     round: Rounding,
     #[command(flatten)]
     machine: Machine,
-    /// Raise inexact in f32_roundToInt and conversions to integers, as CPUs' conversions do
+    /// Raise inexact in roundToInt and conversions to integers, as CPUs' conversions do
     #[arg(long, overrides_with_all = ["exact", "not_exact"])]
     exact: bool,
     /// Don't, which is TestFloat's default and ours

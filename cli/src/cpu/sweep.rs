@@ -9,12 +9,12 @@ use anyhow::{Context, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use subnormal::Rounding;
 use subnormal_conformance::environment::{self, ROUNDINGS};
-use subnormal_conformance::operation::Operation;
+use subnormal_conformance::operation::{Operation, Type};
 use subnormal_conformance::sweep::{
     Job, Merger, RELEASE, Record, Releases, Results, Shard, Space, Subject, Sweep,
 };
 
-use super::{Machine, named, operation_names};
+use super::{Machine, named, operation_names, operations_help};
 use crate::files;
 
 /// Far more bytes than the results of the widest sweep.
@@ -22,11 +22,18 @@ const MAX_RESULTS: usize = 64 << 20;
 /// The most work that an interruption loses.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 
+const FORMATS: [(&str, Type); 4] =
+    [("f16", Type::F16), ("bf16", Type::Bf16), ("f32", Type::F32), ("f64", Type::F64)];
+
 #[derive(clap::Args)]
+#[command(after_help = operations_help())]
 pub struct Args {
-    /// The operations, by their TestFloat names [default: all]
-    #[arg(value_name = "OP", value_parser = operation_names())]
+    /// The operations, by their TestFloat names [default: binary32's]
+    #[arg(value_name = "OP", value_parser = operation_names(), hide_possible_values = true)]
     operations: Vec<Operation>,
+    /// Every operation that takes one of these formats, or makes one from an integer
+    #[arg(long, value_delimiter = ',', value_parser = named(FORMATS), conflicts_with = "operations")]
+    format: Vec<Type>,
     /// The rounding modes, separated by commas
     #[arg(long, default_value = "nearest", value_delimiter = ',', value_parser = named(roundings()))]
     round: Vec<Option<Rounding>>,
@@ -58,12 +65,20 @@ fn subjects() -> impl Iterator<Item = (&'static str, &'static Subject)> {
 }
 
 impl Args {
+    fn operations(&self) -> Vec<Operation> {
+        let in_formats = |operation: &Operation| self.format.contains(&operation.format());
+        match (&self.operations[..], &self.format[..]) {
+            ([], []) => Operation::BINARY32.into(),
+            ([], _) => Operation::ALL.iter().copied().filter(in_formats).collect(),
+            (named, _) => named.into(),
+        }
+    }
+
     fn jobs(&self) -> Vec<Job> {
         let wanted = |mode: &Rounding| self.round.iter().any(|r| r.is_none_or(|r| r == *mode));
         let modes: Vec<_> = ROUNDINGS.map(|(_, mode)| mode).into_iter().filter(wanted).collect();
-        let operations = if self.operations.is_empty() { Operation::ALL } else { &self.operations };
         let mut jobs = Vec::new();
-        for &operation in operations {
+        for operation in self.operations() {
             let spaces = Space::of(operation).iter();
             for &space in spaces.filter(|space| self.space.is_empty() || self.space.contains(space))
             {

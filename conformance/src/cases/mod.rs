@@ -45,6 +45,11 @@ impl Cases {
         Self { operation, rng: Rng::new(seed), edges, combinations, index: 0, style: 0 }
     }
 
+    /// Goes on as if `index` cases had been given, with the combinations of edges that follow those.
+    pub(crate) fn starting_at(self, index: u64) -> Self {
+        Self { index, ..self }
+    }
+
     /// How many cases it takes to see every combination of edges.
     pub fn edge_span(&self) -> u64 {
         self.combinations * Self::EDGE_PERIOD
@@ -113,7 +118,7 @@ pub fn edges(ty: Type) -> Vec<u64> {
 
 fn float_edges(format: Format) -> Vec<u64> {
     let (normal, infinity, quiet) = (format.min_normal(), format.infinity(), format.quiet_bit());
-    let one = format.bias() as u64 * normal;
+    let one = format.one();
     let (half, epsilon) = (one - normal, one - u64::from(format.fraction_bits) * normal);
     let tiny = [0, 1, 2, 3, normal / 2, normal - 1, normal, normal + 1, 2 * normal];
     let middle =

@@ -12,7 +12,8 @@ use super::instruction::{F, Instruction, P, Z};
 use super::interval::{DIVISORS, Interval};
 use crate::arithmetic::{Host, float};
 use crate::kernel::Kernel;
-use crate::operation::Operation::{self, *};
+use crate::operation::Operation;
+use crate::operation::binary32::*;
 use crate::operation::{Format, Operands, Type};
 
 const RADIANS_PER_DEGREE: f32 = (PI / 180.0) as f32;

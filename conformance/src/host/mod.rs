@@ -19,7 +19,7 @@ mod x86;
 
 use subnormal::{Arch, Env, Rounding};
 
-use crate::operation::{Operands, Operation, Outcome};
+use crate::operation::{Kind, Operands, Operation, Outcome, Type};
 
 /// The rounding modes of the FPU, numbered as in MXCSR.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -84,7 +84,7 @@ impl Fpu {
     /// The instruction that `env` models, if it is an x86 environment that the FPU has.
     pub fn for_env(operation: Operation, env: Env) -> Option<Self> {
         let Env { arch, tininess, flush_inputs, flush_outputs, .. } = env;
-        (arch == Arch::X86 && tininess == arch.tininess()).then_some(())?;
+        (arch == Arch::X86 && tininess == arch.tininess() && !env.flush_half).then_some(())?;
         let round = match env.rounding {
             Rounding::NearestEven => Round::NearestEven,
             Rounding::Down => Round::Down,
@@ -132,32 +132,40 @@ impl Fpu {
     }
 }
 
-/// The nearest-even result of Rust's own `f32` arithmetic, on any CPU, or `None` if Rust lacks
-/// the operation. Which NaN it gives is unspecified.
+/// The nearest-even result of Rust's own `f32` and `f64` arithmetic, on any CPU, or `None` if Rust
+/// lacks the operation. Which NaN it gives is unspecified.
 pub fn nearest(operation: Operation, operands: Operands) -> Option<u64> {
-    let [a, b, c] = operands.map(|bits| f32::from_bits(bits as u32));
-    let bits = operands[0];
-    let float = match operation {
-        Operation::Add => a + b,
-        Operation::Sub => a - b,
-        Operation::Mul => a * b,
-        Operation::MulAdd => a.mul_add(b, c),
-        Operation::Div => a / b,
-        Operation::Sqrt => a.sqrt(),
-        Operation::Fmod => a % b,
-        Operation::RoundToInt | Operation::RoundToIntExact => a.round_ties_even(),
-        Operation::FromI16 => f32::from(bits as i16),
-        Operation::FromU16 => f32::from(bits as u16),
-        Operation::FromI32 => bits as i32 as f32,
-        Operation::FromU32 => bits as u32 as f32,
-        Operation::FromI64 => bits as i64 as f32,
-        Operation::FromU64 => bits as f32,
-        Operation::FromF64 => f64::from_bits(bits) as f32,
-        Operation::ToF64 => return Some(f64::from(a).to_bits()),
-        Operation::Eq | Operation::EqSignaling => return Some((a == b).into()),
-        Operation::Lt | Operation::LtQuiet => return Some((a < b).into()),
-        Operation::Le | Operation::LeQuiet => return Some((a <= b).into()),
-        _ => return None,
-    };
-    Some(float.to_bits().into())
+    let (from, bits) = (operation.operands()[0], operands[0]);
+    macro_rules! compute {
+        ($float:ty) => {{
+            let [a, b, c] = operands.map(|bits| <$float>::from_bits(bits as _));
+            let float = match operation.kind() {
+                Kind::Add => a + b,
+                Kind::Sub => a - b,
+                Kind::Mul => a * b,
+                Kind::MulAdd => a.mul_add(b, c),
+                Kind::Div => a / b,
+                Kind::Sqrt => a.sqrt(),
+                Kind::Fmod => a % b,
+                Kind::RoundToIntegral | Kind::RoundToIntegralExact => a.round_ties_even(),
+                Kind::Convert => match from {
+                    Type::F32 => f32::from_bits(bits as u32) as $float,
+                    Type::F64 => f64::from_bits(bits) as $float,
+                    Type::Signed(_) => from.integer(bits) as i64 as $float,
+                    Type::Unsigned(_) => bits as $float,
+                    _ => return None,
+                },
+                Kind::Eq | Kind::EqSignaling => return Some((a == b).into()),
+                Kind::Lt | Kind::LtQuiet => return Some((a < b).into()),
+                Kind::Le | Kind::LeQuiet => return Some((a <= b).into()),
+                _ => return None,
+            };
+            Some(float.to_bits().into())
+        }};
+    }
+    match if operation.kind() == Kind::Convert { operation.results()[0] } else { from } {
+        Type::F32 => compute!(f32),
+        Type::F64 => compute!(f64),
+        _ => None,
+    }
 }

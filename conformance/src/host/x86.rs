@@ -6,7 +6,7 @@
 use std::arch::asm;
 
 use super::{LANES, Packed, Scalar};
-use crate::operation::{Operands, Operation, Outcome};
+use crate::operation::{Kind, Operands, Operation, Outcome, Type};
 
 /// TestFloat's flag byte for each value of MXCSR's six status bits.
 const FLAGS: [u8; 64] = {
@@ -51,7 +51,7 @@ macro_rules! scalar {
                     "mov [{outcome}], rax",
                     "vstmxcsr [{registers} + 8]",
                     "mov eax, [{registers} + 8]",
-                    "mov [{outcome} + 8], al",
+                    "mov [{outcome} + {flags}], al",
                     "add {case}, {case_size}",
                     "add {outcome}, {outcome_size}",
                     "dec {len}",
@@ -61,6 +61,7 @@ macro_rules! scalar {
                     case = inout(reg) cases.as_ptr() => _,
                     outcome = inout(reg) outcomes.as_mut_ptr() => _,
                     len = inout(reg) cases.len() => _,
+                    flags = const std::mem::offset_of!(Outcome, flags),
                     case_size = const size_of::<Operands>(),
                     outcome_size = const size_of::<Outcome>(),
                     out("rax") _, out("rcx") _, out("xmm0") _, out("xmm1") _, out("xmm2") _,
@@ -68,7 +69,7 @@ macro_rules! scalar {
                 );
             }
             for outcome in outcomes {
-                outcome.flags = flags(outcome.flags.into());
+                *outcome = Outcome::new(outcome.bits, flags(outcome.flags.into()));
             }
         }) as Scalar
     };
@@ -116,26 +117,35 @@ macro_rules! packed {
     };
 }
 
-/// Both kernels of an instruction that has the forms `ss` and `ps`.
-macro_rules! both {
-    ($name:literal, $scalar_operands:literal, $packed_operands:literal) => {
-        (
-            scalar!(concat!($name, "ss ", $scalar_operands), "vmovd eax, xmm0"),
-            packed!(concat!($name, "ps ", $packed_operands)),
-        )
+/// The kernels of an instruction in the format `$ty`. It has the forms `ss`, `ps` and `sd`.
+macro_rules! arithmetic {
+    ($ty:ident, $name:literal, $scalar_operands:literal, $packed_operands:literal) => {
+        match $ty {
+            Type::F32 => (
+                scalar!(concat!($name, "ss ", $scalar_operands), "vmovd eax, xmm0"),
+                packed!(concat!($name, "ps ", $packed_operands)),
+            ),
+            _ => (scalar!(concat!($name, "sd ", $scalar_operands), "vmovq rax, xmm0"), None),
+        }
     };
-    ($name:literal) => {
-        both!($name, "xmm0, xmm0, xmm1", "ymm0, ymm0, ymm1")
+    ($ty:ident, $name:literal) => {
+        arithmetic!($ty, $name, "xmm0, xmm0, xmm1", "ymm0, ymm0, ymm1")
     };
 }
 
-/// Both kernels of a comparison, which turn its mask into 0 or 1.
+/// Likewise the kernels of a comparison, which turn its mask into 0 or 1.
 macro_rules! predicate {
-    ($name:literal) => {
-        (
-            scalar!(concat!($name, "ss xmm0, xmm0, xmm1"), "vmovd eax, xmm0", "and eax, 1"),
-            packed!(concat!($name, "ps ymm0, ymm0, ymm1"), "vpsrld ymm0, ymm0, 31"),
-        )
+    ($ty:ident, $name:literal) => {
+        match $ty {
+            Type::F32 => (
+                scalar!(concat!($name, "ss xmm0, xmm0, xmm1"), "vmovd eax, xmm0", "and eax, 1"),
+                packed!(concat!($name, "ps ymm0, ymm0, ymm1"), "vpsrld ymm0, ymm0, 31"),
+            ),
+            _ => (
+                scalar!(concat!($name, "sd xmm0, xmm0, xmm1"), "vmovd eax, xmm0", "and eax, 1"),
+                None,
+            ),
+        }
     };
 }
 
@@ -158,55 +168,85 @@ macro_rules! order {
 
 /// The kernels for `operation`, if this CPU can run them.
 pub(super) fn kernels(operation: Operation) -> Option<(Scalar, Option<Packed>)> {
-    use Operation::*;
+    use Kind::*;
     use std::is_x86_feature_detected as has;
     if !(has!("avx2") && has!("fma") && has!("f16c")) {
         return None;
     }
-    let unsigned = has!("avx512f") && has!("avx512vl");
-    Some(match operation {
-        Add => both!("vadd"),
-        Sub => both!("vsub"),
-        Mul => both!("vmul"),
-        Div => both!("vdiv"),
-        Min => both!("vmin"),
-        Max => both!("vmax"),
+    let (ty, result) = (operation.operands()[0], operation.results()[0]);
+    if operation.kind() == Convert || operation.converts_to_integer() {
+        let is_unsigned = [ty, result].iter().any(|ty| matches!(ty, Type::Unsigned(_)));
+        return conversion(ty, result)
+            .filter(|_| !is_unsigned || (has!("avx512f") && has!("avx512vl")));
+    }
+    matches!(ty, Type::F32 | Type::F64).then_some(())?;
+    Some(match operation.kind() {
+        Add => arithmetic!(ty, "vadd"),
+        Sub => arithmetic!(ty, "vsub"),
+        Mul => arithmetic!(ty, "vmul"),
+        Div => arithmetic!(ty, "vdiv"),
+        Min => arithmetic!(ty, "vmin"),
+        Max => arithmetic!(ty, "vmax"),
         // The 132 form is first * third + second, so a, b and c are in the order of the formula.
-        MulAdd => both!("vfmadd132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
-        Sqrt => both!("vsqrt", "xmm0, xmm0, xmm0", "ymm0, ymm0"),
+        MulAdd => arithmetic!(ty, "vfmadd132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
+        Sqrt => arithmetic!(ty, "vsqrt", "xmm0, xmm0, xmm0", "ymm0, ymm0"),
         // In the immediate, 4 selects MXCSR's rounding mode and 8 suppresses inexact.
-        RoundToInt => both!("vround", "xmm0, xmm0, xmm0, 12", "ymm0, ymm0, 12"),
-        RoundToIntExact => both!("vround", "xmm0, xmm0, xmm0, 4", "ymm0, ymm0, 4"),
-        Eq => predicate!("vcmpeq"),
-        Lt => predicate!("vcmplt"),
-        Le => predicate!("vcmple"),
-        EqSignaling => predicate!("vcmpeq_os"),
-        LtQuiet => predicate!("vcmplt_oq"),
-        LeQuiet => predicate!("vcmple_oq"),
-        Unordered => predicate!("vcmpunord"),
-        CompareQuiet => (order!("vucomiss"), None),
-        CompareSignaling => (order!("vcomiss"), None),
-        ToI32 => (scalar!("vcvtss2si eax, xmm0"), packed!("vcvtps2dq ymm0, ymm0")),
-        ToI64 => (scalar!("vcvtss2si rax, xmm0"), None),
-        ToU32 if unsigned => (scalar!("vcvtss2usi eax, xmm0"), packed!("vcvtps2udq ymm0, ymm0")),
-        ToU64 if unsigned => (scalar!("vcvtss2usi rax, xmm0"), None),
-        ToF16 => (
-            scalar!("vmovd xmm0, eax", "vcvtps2ph xmm0, xmm0, 4", "vmovd eax, xmm0"),
+        RoundToIntegral => arithmetic!(ty, "vround", "xmm0, xmm0, xmm0, 12", "ymm0, ymm0, 12"),
+        RoundToIntegralExact => arithmetic!(ty, "vround", "xmm0, xmm0, xmm0, 4", "ymm0, ymm0, 4"),
+        Eq => predicate!(ty, "vcmpeq"),
+        Lt => predicate!(ty, "vcmplt"),
+        Le => predicate!(ty, "vcmple"),
+        EqSignaling => predicate!(ty, "vcmpeq_os"),
+        LtQuiet => predicate!(ty, "vcmplt_oq"),
+        LeQuiet => predicate!(ty, "vcmple_oq"),
+        Unordered => predicate!(ty, "vcmpunord"),
+        CompareQuiet if ty == Type::F32 => (order!("vucomiss"), None),
+        CompareQuiet => (order!("vucomisd"), None),
+        CompareSignaling if ty == Type::F32 => (order!("vcomiss"), None),
+        CompareSignaling => (order!("vcomisd"), None),
+        _ => return None,
+    })
+}
+
+/// The kernels of a conversion. Those with an unsigned side need AVX-512.
+fn conversion(from: Type, to: Type) -> Option<(Scalar, Option<Packed>)> {
+    use Type::{F16, F32, F64, Signed, Unsigned};
+    macro_rules! to_single {
+        ($($line:expr),+) => { scalar!($($line,)+ "vmovd eax, xmm0") };
+    }
+    macro_rules! to_double {
+        ($($line:expr),+) => { (scalar!($($line,)+ "vmovq rax, xmm0"), None) };
+    }
+    Some(match (from, to) {
+        (F32, Signed(32)) => (scalar!("vcvtss2si eax, xmm0"), packed!("vcvtps2dq ymm0, ymm0")),
+        (F32, Signed(64)) => (scalar!("vcvtss2si rax, xmm0"), None),
+        (F32, Unsigned(32)) => (scalar!("vcvtss2usi eax, xmm0"), packed!("vcvtps2udq ymm0, ymm0")),
+        (F32, Unsigned(64)) => (scalar!("vcvtss2usi rax, xmm0"), None),
+        (F64, Signed(32)) => (scalar!("vcvtsd2si eax, xmm0"), None),
+        (F64, Signed(64)) => (scalar!("vcvtsd2si rax, xmm0"), None),
+        (F64, Unsigned(32)) => (scalar!("vcvtsd2usi eax, xmm0"), None),
+        (F64, Unsigned(64)) => (scalar!("vcvtsd2usi rax, xmm0"), None),
+        (F32, F16) => (
+            to_single!("vmovd xmm0, eax", "vcvtps2ph xmm0, xmm0, 4"),
             packed!("vcvtps2ph xmm0, ymm0, 4", "vpmovzxwd ymm0, xmm0"),
         ),
-        ToF64 => (scalar!("vcvtss2sd xmm0, xmm0, xmm0", "vmovq rax, xmm0"), None),
-        FromI32 => (
-            scalar!("vcvtsi2ss xmm0, xmm0, eax", "vmovd eax, xmm0"),
-            packed!("vcvtdq2ps ymm0, ymm0"),
-        ),
-        FromI64 => (scalar!("vcvtsi2ss xmm0, xmm0, rax", "vmovd eax, xmm0"), None),
-        FromU32 if unsigned => (
-            scalar!("vcvtusi2ss xmm0, xmm0, eax", "vmovd eax, xmm0"),
-            packed!("vcvtudq2ps ymm0, ymm0"),
-        ),
-        FromU64 if unsigned => (scalar!("vcvtusi2ss xmm0, xmm0, rax", "vmovd eax, xmm0"), None),
-        FromF16 => (scalar!("vcvtph2ps xmm0, xmm0", "vmovd eax, xmm0"), None),
-        FromF64 => (scalar!("vcvtsd2ss xmm0, xmm0, xmm0", "vmovd eax, xmm0"), None),
+        (F16, F32) => (to_single!("vcvtph2ps xmm0, xmm0"), None),
+        (F64, F32) => (to_single!("vcvtsd2ss xmm0, xmm0, xmm0"), None),
+        (Signed(32), F32) => {
+            (to_single!("vcvtsi2ss xmm0, xmm0, eax"), packed!("vcvtdq2ps ymm0, ymm0"))
+        }
+        (Signed(64), F32) => (to_single!("vcvtsi2ss xmm0, xmm0, rax"), None),
+        (Unsigned(32), F32) => {
+            (to_single!("vcvtusi2ss xmm0, xmm0, eax"), packed!("vcvtudq2ps ymm0, ymm0"))
+        }
+        (Unsigned(64), F32) => (to_single!("vcvtusi2ss xmm0, xmm0, rax"), None),
+        // Both steps are exact.
+        (F16, F64) => to_double!("vcvtph2ps xmm0, xmm0", "vcvtss2sd xmm0, xmm0, xmm0"),
+        (F32, F64) => to_double!("vcvtss2sd xmm0, xmm0, xmm0"),
+        (Signed(32), F64) => to_double!("vcvtsi2sd xmm0, xmm0, eax"),
+        (Signed(64), F64) => to_double!("vcvtsi2sd xmm0, xmm0, rax"),
+        (Unsigned(32), F64) => to_double!("vcvtusi2sd xmm0, xmm0, eax"),
+        (Unsigned(64), F64) => to_double!("vcvtusi2sd xmm0, xmm0, rax"),
         _ => return None,
     })
 }

@@ -1,11 +1,27 @@
-//! The table of operations: each one's TestFloat-style name, its types, and the code behind it.
+//! The operations: each one's TestFloat-style name, its types, and the code behind it.
+//!
+//! ```
+//! use subnormal::Env;
+//! use subnormal_conformance::operation::{Kind, Operation, Type};
+//!
+//! let fma = Operation::new(Kind::MulAdd, Type::F16);
+//! assert_eq!(fma.name(), "f16_mulAdd");
+//! assert_eq!(fma.eval(Env::default(), [0x3C01, 0x3E00, 0x8001]).bits, 0x3E01);
+//! ```
 
-mod types;
+pub mod binary32;
+mod kind;
+mod scalar;
+pub(crate) mod types;
 
-use std::ops::Neg;
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::LazyLock;
 
-use subnormal::{Env, F32, Flags};
-pub use types::{Format, FromBits, IntoBits, Type};
+pub use kind::Kind;
+pub(crate) use kind::for_each_kind;
+use subnormal::Env;
+pub use types::{Element, Format, FromBits, IntoBits, Type};
 
 /// The operands of one case as bit patterns. Those that an operation lacks are zero.
 pub type Operands = [u64; 3];
@@ -14,10 +30,20 @@ pub type Operands = [u64; 3];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
 pub struct Outcome {
-    /// The result's bit pattern. Of two results, the first is in the upper half.
+    /// The result's bit pattern.
     pub bits: u64,
+    /// The second result of `frexp` or `modf`, and otherwise zero.
+    pub second: u64,
     /// TestFloat's flag byte, with 0x20 for a denormal operand.
     pub flags: u8,
+}
+
+impl Outcome {
+    /// The outcome of an operation with one result.
+    #[inline]
+    pub const fn new(bits: u64, flags: u8) -> Self {
+        Self { bits, second: 0, flags }
+    }
 }
 
 /// The bits of [`Outcome::flags`], each as in [`Flags`].
@@ -32,170 +58,99 @@ pub mod flag {
     flags!(INEXACT, UNDERFLOW, OVERFLOW, DIVIDE_BY_ZERO, INVALID, DENORMAL);
 }
 
-/// Passes the table to `$callback`. A row has a variant, a name, a kind and a method. The kinds:
-///
-/// - `words`: a method of `Env` and of `Batch`, from words to one word.
-/// - `env`: any other method of `Env`.
-/// - `bits`: a method of `F32` that no environment affects.
-macro_rules! for_each_operation {
-    ($callback:ident) => {
-        $callback! {
-            Add "f32_add" words add(a: F32, b: F32) -> F32;
-            Sub "f32_sub" words sub(a: F32, b: F32) -> F32;
-            Mul "f32_mul" words mul(a: F32, b: F32) -> F32;
-            MulAdd "f32_mulAdd" words mul_add(a: F32, b: F32, c: F32) -> F32;
-            Div "f32_div" words div(a: F32, b: F32) -> F32;
-            Sqrt "f32_sqrt" words sqrt(a: F32) -> F32;
-            Rem "f32_rem" words remainder(a: F32, b: F32) -> F32;
-            Fmod "f32_fmod" words fmod(a: F32, b: F32) -> F32;
-            RoundToInt "f32_roundToInt" words round_to_integral(a: F32) -> F32;
-            RoundToIntExact "f32_roundToIntExact" words round_to_integral_exact(a: F32) -> F32;
-            Scalbn "f32_scalbn" words scalbn(a: F32, n: Signed(32)) -> F32;
-            Logb "f32_logb" words logb(a: F32) -> F32;
-            NextUp "f32_nextUp" words next_up(a: F32) -> F32;
-            NextDown "f32_nextDown" words next_down(a: F32) -> F32;
-            Sign "f32_sign" words sign(a: F32) -> F32;
-            Saturate "f32_saturate" words saturate(a: F32) -> F32;
-            Eq "f32_eq" words eq(a: F32, b: F32) -> Bool;
-            Lt "f32_lt" words lt(a: F32, b: F32) -> Bool;
-            Le "f32_le" words le(a: F32, b: F32) -> Bool;
-            EqSignaling "f32_eq_signaling" words eq_signaling(a: F32, b: F32) -> Bool;
-            LtQuiet "f32_lt_quiet" words lt_quiet(a: F32, b: F32) -> Bool;
-            LeQuiet "f32_le_quiet" words le_quiet(a: F32, b: F32) -> Bool;
-            Unordered "f32_unordered" words unordered(a: F32, b: F32) -> Bool;
-            Min "f32_min" words min(a: F32, b: F32) -> F32;
-            Max "f32_max" words max(a: F32, b: F32) -> F32;
-            Minimum "f32_minimum" words minimum(a: F32, b: F32) -> F32;
-            Maximum "f32_maximum" words maximum(a: F32, b: F32) -> F32;
-            MinimumMag "f32_minimumMagnitude" words minimum_magnitude(a: F32, b: F32) -> F32;
-            MaximumMag "f32_maximumMagnitude" words maximum_magnitude(a: F32, b: F32) -> F32;
-            MinimumNumber "f32_minimumNumber" words minimum_number(a: F32, b: F32) -> F32;
-            MaximumNumber "f32_maximumNumber" words maximum_number(a: F32, b: F32) -> F32;
-            MinimumMagNumber "f32_minimumMagnitudeNumber" words minimum_number_magnitude(a: F32, b: F32) -> F32;
-            MaximumMagNumber "f32_maximumMagnitudeNumber" words maximum_number_magnitude(a: F32, b: F32) -> F32;
-            MinNum "f32_minNum" words min_num(a: F32, b: F32) -> F32;
-            MaxNum "f32_maxNum" words max_num(a: F32, b: F32) -> F32;
-            MinNumMag "f32_minNumMag" words min_num_magnitude(a: F32, b: F32) -> F32;
-            MaxNumMag "f32_maxNumMag" words max_num_magnitude(a: F32, b: F32) -> F32;
-            ToI16 "f32_to_i16" words to_i16(a: F32) -> Signed(16);
-            ToU16 "f32_to_ui16" words to_u16(a: F32) -> Unsigned(16);
-            ToI32 "f32_to_i32" words to_i32(a: F32) -> Signed(32);
-            ToU32 "f32_to_ui32" words to_u32(a: F32) -> Unsigned(32);
-            ToF16 "f32_to_f16" words to_f16(a: F32) -> F16;
-            ToBf16 "f32_to_bf16" words to_bf16(a: F32) -> Bf16;
-            FromI16 "i16_to_f32" words from_i16(a: Signed(16)) -> F32;
-            FromU16 "ui16_to_f32" words from_u16(a: Unsigned(16)) -> F32;
-            FromI32 "i32_to_f32" words from_i32(a: Signed(32)) -> F32;
-            FromU32 "ui32_to_f32" words from_u32(a: Unsigned(32)) -> F32;
-            FromF16 "f16_to_f32" words from_f16(a: F16) -> F32;
-            FromBf16 "bf16_to_f32" words from_bf16(a: Bf16) -> F32;
-            I32ToF16 "i32_to_f16" words i32_to_f16(a: Signed(32)) -> F16;
-            U32ToF16 "ui32_to_f16" words u32_to_f16(a: Unsigned(32)) -> F16;
-
-            Frexp "f32_frexp" env frexp(a: F32) -> F32, Signed(32);
-            Modf "f32_modf" env modf(a: F32) -> F32, F32;
-            CompareQuiet "f32_compare_quiet" env compare_quiet(a: F32, b: F32) -> Order;
-            CompareSignaling "f32_compare_signaling" env compare_signaling(a: F32, b: F32) -> Order;
-            ToI64 "f32_to_i64" env to_i64(a: F32) -> Signed(64);
-            ToU64 "f32_to_ui64" env to_u64(a: F32) -> Unsigned(64);
-            ToF64 "f32_to_f64" env to_f64(a: F32) -> F64;
-            FromI64 "i64_to_f32" env from_i64(a: Signed(64)) -> F32;
-            FromU64 "ui64_to_f32" env from_u64(a: Unsigned(64)) -> F32;
-            FromF64 "f64_to_f32" env from_f64(a: F64) -> F32;
-
-            Neg "f32_neg" bits neg(a: F32) -> F32;
-            Abs "f32_abs" bits abs(a: F32) -> F32;
-            CopySign "f32_copySign" bits copysign(a: F32, b: F32) -> F32;
-            Classify "f32_class" bits classify(a: F32) -> Class;
-            TotalOrder "f32_totalOrder" bits total_order(a: F32, b: F32) -> Bool;
-        }
-    };
+/// An operation of the `subnormal` crate: a [`Kind`] in one format, or a conversion.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Operation {
+    kind: Kind,
+    /// The type of the first operand.
+    from: Type,
+    /// The format that a conversion gives. For other kinds it is `from` again.
+    to: Type,
 }
-pub(crate) use for_each_operation;
-
-/// IEEE 754's `totalOrder` predicate.
-trait TotalOrder {
-    fn total_order(self, other: Self) -> bool;
-}
-
-impl TotalOrder for F32 {
-    fn total_order(self, other: Self) -> bool {
-        self.total_cmp(&other).is_le()
-    }
-}
-
-/// The Rust type of an operand, where a method that serves every format leaves it open.
-macro_rules! rust_type {
-    (F32) => {
-        subnormal::F32
-    };
-    ($other:ident) => {
-        _
-    };
-}
-pub(crate) use rust_type;
-
-macro_rules! call {
-    (bits $env:ident $method:ident($($operand:expr),+)) => { F32::$method($($operand),+) };
-    ($kind:ident $env:ident $method:ident($($operand:expr),+)) => { $env.$method($($operand),+) };
-}
-
-macro_rules! define {
-    ($($variant:ident $name:literal $kind:ident $method:ident($($operand:ident: $type:ident $(($width:literal))?),+) -> $($result:expr),+;)+) => {
-        /// An operation of the `subnormal` crate.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub enum Operation {
-            $(#[doc = concat!("`", $name, "`, which is the method `", stringify!($method), "`.")] $variant,)+
-        }
-
-        impl Operation {
-            /// Every operation.
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            /// TestFloat's name for it, or one in the same style.
-            pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)+ }
-            }
-
-            /// The name of its method in the `subnormal` crate.
-            pub const fn method(self) -> &'static str {
-                match self { $(Self::$variant => stringify!($method),)+ }
-            }
-
-            /// The types of its operands.
-            #[inline]
-            pub const fn operands(self) -> &'static [Type] {
-                use Type::*;
-                match self { $(Self::$variant => &[$($type $(($width))?),+],)+ }
-            }
-
-            /// The types of its results. Only `frexp` and `modf` have two.
-            #[inline]
-            pub const fn results(self) -> &'static [Type] {
-                use Type::*;
-                match self { $(Self::$variant => &[$($result),+],)+ }
-            }
-
-            /// The `subnormal` crate's result for each case, and the flags that it alone raises.
-            pub fn each(self, env: Env, cases: &[Operands], outcomes: &mut [Outcome]) {
-                assert_eq!(cases.len(), outcomes.len(), "unequal lengths");
-                let kernel: fn(Env, &[Operands], &mut [Outcome]) = match self {$(
-                    Self::$variant => |mut env, cases, outcomes| {
-                        for (&[$($operand,)+ ..], outcome) in cases.iter().zip(outcomes) {
-                            env.flags = Flags::NONE;
-                            let result = call!($kind env $method($(<rust_type!($type) as FromBits>::from_bits($operand)),+));
-                            *outcome = Outcome { bits: result.into_bits(), flags: env.flags.bits() };
-                        }
-                    },
-                )+};
-                kernel(env, cases, outcomes);
-            }
-        }
-    };
-}
-for_each_operation!(define);
 
 impl Operation {
+    /// Every operation: for each format, its own kinds and then the conversions to it.
+    pub const ALL: &[Self] = &{
+        let (kinds, sources) = (Kind::ALL.len() - 1, Type::NUMBERS.len() - 1);
+        const COUNT: usize = Type::FLOATS.len() * (Kind::ALL.len() + Type::NUMBERS.len() - 2);
+        let mut all = [Self::Add; COUNT];
+        let mut i = 0;
+        while i < COUNT {
+            let (format, row) = (i / (kinds + sources), i % (kinds + sources));
+            all[i] = match row.checked_sub(kinds) {
+                None => Self::new(Kind::ALL[row], Type::FLOATS[format]),
+                // `NUMBERS` starts with the formats, and the conversion to itself is skipped.
+                Some(source) => Self::conversion(
+                    Type::NUMBERS[source + (source >= format) as usize],
+                    Type::FLOATS[format],
+                ),
+            };
+            i += 1;
+        }
+        all
+    };
+
+    /// `kind` in one of [`Type::FLOATS`]. For [`Kind::Convert`], use [`Self::conversion`].
+    pub const fn new(kind: Kind, format: Type) -> Self {
+        assert!(format.format().is_some() && !matches!(kind, Kind::Convert));
+        Self { kind, from: format, to: format }
+    }
+
+    /// The conversion to one of [`Type::FLOATS`] from another of [`Type::NUMBERS`].
+    pub const fn conversion(from: Type, to: Type) -> Self {
+        assert!(to.format().is_some());
+        Self { kind: Kind::Convert, from, to }
+    }
+
+    /// The operation with exactly this name.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|operation| operation.name() == name)
+    }
+
+    /// What it computes.
+    #[inline]
+    pub const fn kind(self) -> Kind {
+        self.kind
+    }
+
+    /// The format that it belongs to: its first operand's, or else its result's.
+    #[inline]
+    pub const fn format(self) -> Type {
+        if self.from.format().is_some() { self.from } else { self.to }
+    }
+
+    /// TestFloat's name for it, or one in the same style.
+    pub fn name(self) -> &'static str {
+        static NAMES: LazyLock<HashMap<Operation, String>> = LazyLock::new(|| {
+            Operation::ALL.iter().map(|&operation| (operation, operation.spell())).collect()
+        });
+        &NAMES[&self]
+    }
+
+    fn spell(self) -> String {
+        if self.kind == Kind::Convert || self.converts_to_integer() {
+            format!("{}_to_{}", self.from.name(), self.results()[0].name())
+        } else {
+            format!("{}_{}", self.from.name(), self.kind.suffix())
+        }
+    }
+
+    /// The types of its operands.
+    #[inline]
+    pub const fn operands(self) -> &'static [Type] {
+        self.signature()[0]
+    }
+
+    /// The types of its results. Only `frexp` and `modf` have two.
+    #[inline]
+    pub const fn results(self) -> &'static [Type] {
+        self.signature()[1]
+    }
+
+    const fn signature(self) -> [&'static [Type]; 2] {
+        self.kind.signature(self.from, self.to)
+    }
+
     /// The `subnormal` crate's result and flags for one case.
     #[inline]
     pub fn eval(self, env: Env, operands: Operands) -> Outcome {
@@ -212,16 +167,30 @@ impl Operation {
 
     /// Whether its results depend on the rounding mode.
     pub const fn rounds(self) -> bool {
-        use Operation::*;
-        self.converts_to_integer()
-            || matches!(self, Add | Sub | Mul | MulAdd | Div | Sqrt | Scalbn)
-            || matches!(self, RoundToInt | RoundToIntExact | ToF16 | ToBf16 | I32ToF16 | U32ToF16)
-            || matches!(self, FromI32 | FromU32 | FromI64 | FromU64 | FromF64)
+        use Kind::*;
+        match self.kind {
+            Add | Sub | Mul | MulAdd | Div | Sqrt | Scalbn => true,
+            RoundToIntegral | RoundToIntegralExact => true,
+            ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => true,
+            Convert => !self.to.holds_all_of(self.from),
+            Remainder | Fmod | Logb | Frexp | Modf | NextUp | NextDown | Sign | Saturate => false,
+            Eq | Lt | Le | EqSignaling | LtQuiet | LeQuiet | Unordered => false,
+            CompareQuiet | CompareSignaling | TotalOrder | Classify | Neg | Abs | CopySign => false,
+            Min | Minimum | MinimumMagnitude | MinimumNumber | MinimumNumberMagnitude => false,
+            Max | Maximum | MaximumMagnitude | MaximumNumber | MaximumNumberMagnitude => false,
+            MinNum | MaxNum | MinNumMagnitude | MaxNumMagnitude => false,
+        }
     }
 
     /// Whether it has one result, and that and every operand fit in 32 bits.
-    pub fn fits_words(self) -> bool {
-        let mut types = self.operands().iter().chain(self.results());
-        self.results().len() == 1 && types.all(|ty| ty.width() <= 32)
+    pub const fn fits_words(self) -> bool {
+        // No later operand is wider than 32 bits unless the first is.
+        matches!(self.results(), [result] if result.width() <= 32) && self.from.width() <= 32
+    }
+}
+
+impl fmt::Debug for Operation {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self.name())
     }
 }

@@ -5,8 +5,50 @@ use std::num::FpCategory;
 
 use subnormal::{BF16, F16, F32, F64, Float};
 
+/// Evaluates `$body` with `$T` standing for the one of the listed Rust types whose [`Type`] is `$ty`.
+/// This is how a type chosen at run time reaches generic code.
+macro_rules! with_type {
+    ($ty:expr, [$($rust:ty),+], $T:ident => $body:expr) => {
+        match $ty {
+            $(<$rust as $crate::operation::Element>::TYPE => {
+                type $T = $rust;
+                $body
+            })+
+            _ => panic!("no operation has such a type"),
+        }
+    };
+}
+
+/// [`with_type`] for the four formats.
+macro_rules! with_float {
+    ($ty:expr, $F:ident => $body:expr) => {
+        $crate::operation::types::with_type!(
+            $ty, [subnormal::F16, subnormal::BF16, subnormal::F32, subnormal::F64], $F => $body
+        )
+    };
+}
+
+/// [`with_type`] for both sides of a conversion.
+macro_rules! with_conversion {
+    ($operation:expr, $From:ident, $To:ident => $body:expr) => {
+        $crate::operation::types::with_conversion!($operation, $From, $To => $body;
+            F16: BF16 F32 F64, BF16: F16 F32 F64, F32: F16 BF16 F64, F64: F16 BF16 F32)
+    };
+    ($operation:expr, $From:ident, $To:ident => $body:expr; $($to:ident: $($from:ident)+),+) => {
+        match $operation.results()[0] {
+            $(<subnormal::$to as $crate::operation::Element>::TYPE => {
+                type $To = subnormal::$to;
+                $crate::operation::types::with_type!($operation.operands()[0],
+                    [$(subnormal::$from,)+ i16, u16, i32, u32, i64, u64], $From => $body)
+            })+
+            _ => panic!("a conversion gives a float"),
+        }
+    };
+}
+pub(crate) use {with_conversion, with_float, with_type};
+
 /// The type of an operand or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Type {
     /// IEEE 754 binary16.
     F16,
@@ -29,6 +71,41 @@ pub enum Type {
 }
 
 impl Type {
+    /// The floating-point types.
+    pub const FLOATS: [Self; 4] = [Self::F16, Self::Bf16, Self::F32, Self::F64];
+
+    /// The types that can be converted: [`Self::FLOATS`], and then the integers.
+    pub const NUMBERS: &[Self] = {
+        use Type::{Bf16, F16, F32, F64, Signed as I, Unsigned as U};
+        &[F16, Bf16, F32, F64, I(16), U(16), I(32), U(32), I(64), U(64)]
+    };
+
+    /// Its name, which for a number is TestFloat's.
+    pub fn name(self) -> String {
+        match self {
+            Self::Signed(width) => format!("i{width}"),
+            Self::Unsigned(width) => format!("ui{width}"),
+            _ => format!("{self:?}").to_lowercase(),
+        }
+    }
+
+    /// A list of just this one of [`Self::NUMBERS`].
+    pub(super) const fn alone(self) -> &'static [Self] {
+        with_type!(self, [F16, BF16, F32, F64, i16, u16, i32, u32, i64, u64], T => T::TYPES)
+    }
+
+    /// Whether it is a format that has every value of the type `other`.
+    pub const fn holds_all_of(self, other: Self) -> bool {
+        match (self.format(), other.format()) {
+            (Some(ours), Some(theirs)) => {
+                ours.exponent_bits >= theirs.exponent_bits
+                    && ours.fraction_bits >= theirs.fraction_bits
+            }
+            (Some(ours), None) => ours.fraction_bits >= other.width(),
+            (None, _) => false,
+        }
+    }
+
     /// The number of bits in a value.
     #[inline]
     pub const fn width(self) -> u32 {
@@ -120,6 +197,18 @@ impl Format {
         self.sign() - self.min_normal()
     }
 
+    /// The number 1.
+    #[inline]
+    pub const fn one(self) -> u64 {
+        self.bias() as u64 * self.min_normal()
+    }
+
+    /// `bits` without its sign.
+    #[inline]
+    pub const fn magnitude(self, bits: u64) -> u64 {
+        bits & (self.sign() - 1)
+    }
+
     /// The bit that makes a NaN quiet.
     #[inline]
     pub const fn quiet_bit(self) -> u64 {
@@ -141,7 +230,7 @@ impl Format {
     /// Whether `bits` is a NaN.
     #[inline]
     pub const fn is_nan(self, bits: u64) -> bool {
-        bits & (self.sign() - 1) > self.infinity()
+        self.magnitude(bits) > self.infinity()
     }
 }
 
@@ -197,6 +286,22 @@ macro_rules! floats {
 
 floats!(F16, BF16, F32, F64);
 
+/// The first of two results.
+impl<First: IntoBits, Second> IntoBits for (First, Second) {
+    #[inline]
+    fn into_bits(self) -> u64 {
+        self.0.into_bits()
+    }
+}
+
+/// What `total_cmp` returns, as IEEE 754's `totalOrder` predicate.
+impl IntoBits for Ordering {
+    #[inline]
+    fn into_bits(self) -> u64 {
+        self.is_le().into()
+    }
+}
+
 impl IntoBits for bool {
     #[inline]
     fn into_bits(self) -> u64 {
@@ -224,9 +329,49 @@ impl IntoBits for FpCategory {
     }
 }
 
-impl<Second: IntoBits> IntoBits for (F32, Second) {
+/// A Rust type that stands for a [`Type`].
+pub trait Element: IntoBits + Copy {
+    /// That type.
+    const TYPE: Type;
+}
+
+macro_rules! elements {
+    ($($rust:ty = $ty:expr),* $(,)?) => {$(
+        impl Element for $rust {
+            const TYPE: Type = $ty;
+        }
+    )*};
+}
+
+elements! {
+    F16 = Type::F16, BF16 = Type::Bf16, F32 = Type::F32, F64 = Type::F64,
+    i16 = Type::Signed(16), i32 = Type::Signed(32), i64 = Type::Signed(64),
+    u16 = Type::Unsigned(16), u32 = Type::Unsigned(32), u64 = Type::Unsigned(64),
+    bool = Type::Bool, Ordering = Type::Bool, Option<Ordering> = Type::Order, FpCategory = Type::Class,
+}
+
+/// What a method returns: one element, or a pair.
+pub(super) trait Results {
+    const TYPES: &'static [Type];
+
+    /// The bit pattern of each, and zero for a second that there is not.
+    fn into_patterns(self) -> [u64; 2];
+}
+
+impl<T: Element> Results for T {
+    const TYPES: &'static [Type] = &[T::TYPE];
+
     #[inline]
-    fn into_bits(self) -> u64 {
-        self.0.into_bits() << 32 | self.1.into_bits()
+    fn into_patterns(self) -> [u64; 2] {
+        [self.into_bits(), 0]
+    }
+}
+
+impl<A: Element, B: Element> Results for (A, B) {
+    const TYPES: &'static [Type] = &[A::TYPE, B::TYPE];
+
+    #[inline]
+    fn into_patterns(self) -> [u64; 2] {
+        [self.0.into_bits(), self.1.into_bits()]
     }
 }

@@ -48,8 +48,8 @@ const GUARDED: &[Code] = &[Code::GUARDED];
 type Row = (&'static [Operation], &'static [Code], &'static [Rounding], Effort);
 
 const TABLE: &[Row] = {
+    use crate::operation::binary32::*;
     use Effort::*;
-    use Operation::*;
     &[
         (&[CompareQuiet, MinimumNumber, MaximumNumber, FromF16], INTEGER, NEAREST, Quick),
         (&[RoundToInt], INTEGER, INTEGRAL, Quick),
@@ -73,7 +73,7 @@ pub(super) const GUARDS: &str = "guards";
 /// The names of the operations that have claims, `rules` and `guards`.
 pub fn topics() -> impl Iterator<Item = &'static str> {
     let listed = |operation: &&Operation| {
-        matches!(operation, Operation::Eq | Operation::Lt | Operation::Le)
+        matches!(**operation, Operation::Eq | Operation::Lt | Operation::Le)
             || TABLE.iter().any(|(operations, ..)| operations.contains(operation))
     };
     Operation::ALL.iter().filter(listed).map(|operation| operation.name()).chain([RULES, GUARDS])

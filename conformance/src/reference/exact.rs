@@ -6,10 +6,15 @@ use subnormal::Rounding;
 
 use crate::operation::Format;
 
+/// Binary64's 53 bits, a bit to tell a tie by, and some to spare.
+const KEPT_BITS: i32 = 58;
+
 /// `significand * 2^exponent`, with a sign.
 ///
-/// A quotient, a root or a very lopsided sum does not fit. It keeps at least 40 bits and has its
-/// last one set, which leaves it on the same side of every tie as the true value.
+/// A product of binary64 numbers has 106 bits, and fits. A quotient, a root or a very lopsided sum
+/// does not. It is rounded to odd: it keeps at least [`KEPT_BITS`], and has its last one set if any
+/// were lost. That leaves it on the same side of every representable number and every tie as the
+/// true value, so rounding it again gives the same result and flags.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exact {
     pub negative: bool,
@@ -55,6 +60,17 @@ impl Exact {
         if self.negative { -(self.significand as i128) } else { self.significand as i128 }
     }
 
+    /// The number of bits in the significand.
+    fn width(self) -> i32 {
+        (u128::BITS - self.significand.leading_zeros()) as i32
+    }
+
+    /// The integer that `rounding` picks, and whether it differs from `self`.
+    #[inline(always)]
+    pub fn round_to_integer(self, rounding: Rounding) -> (Self, bool) {
+        self.round(self.exponent.max(0), rounding)
+    }
+
     /// The multiple of `2^exponent` that `rounding` picks, and whether it differs from `self`.
     #[inline(always)]
     pub fn round(self, exponent: i32, rounding: Rounding) -> (Self, bool) {
@@ -78,6 +94,11 @@ impl Exact {
     }
 
     /// The sum. A zero is negative if both terms are, or when rounding down if either is.
+    ///
+    /// It keeps 121 bits from the top of the larger term. As terms have at most 106, only the smaller
+    /// can lose any, and only if it is under 2^-14 of the larger. Then at most one bit cancels, and
+    /// the larger ends in zeros, so rounding the smaller to odd rounds the sum to odd.
+    #[inline(always)]
     pub fn add(self, other: Self, rounding: Rounding) -> Self {
         let exponent = self.log2().max(other.log2()) - 120;
         let [a, b] = [self, other].map(|term| term.round(exponent, Rounding::Odd).0.signed());
@@ -98,20 +119,24 @@ impl Exact {
     }
 
     pub fn div(self, other: Self) -> Self {
-        let dividend = self.significand << 64;
+        let shift = KEPT_BITS + other.width() - self.width();
+        let dividend = self.significand << shift;
         let inexact = !dividend.is_multiple_of(other.significand);
         Self {
             negative: self.negative != other.negative,
             significand: (dividend / other.significand) | u128::from(inexact),
-            exponent: self.exponent - other.exponent - 64,
+            exponent: self.exponent - other.exponent - shift,
         }
     }
 
     pub fn sqrt(self) -> Self {
-        let square = self.significand << (80 + self.exponent.rem_euclid(2));
+        // The shift leaves an even exponent, which can be halved.
+        let shift = 2 * KEPT_BITS - self.width();
+        let shift = shift + (self.exponent - shift).rem_euclid(2);
+        let square = self.significand << shift;
         let root = square.isqrt();
         let significand = root | u128::from(root * root != square);
-        Self { significand, exponent: self.exponent.div_euclid(2) - 40, ..self }
+        Self { significand, exponent: (self.exponent - shift) / 2, ..self }
     }
 
     /// `self - n * other`, for the integer `n` nearest the quotient, or else the truncated one.

@@ -3,57 +3,104 @@
 use subnormal::{Arch, Env, Rounding, Tininess};
 
 use super::exact::Exact;
-use crate::operation::{Format, Operands, Operation, flag};
+use crate::operation::{Format, Kind, Operands, Operation, Type, flag};
+
+/// What the reference needs to know of an operation, worked out at compile time.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    pub kind: Kind,
+    /// The types of the first operand and the first result.
+    pub types: [Type; 2],
+    from: Format,
+    to: Format,
+    floats: usize,
+}
+
+impl Shape {
+    pub const fn of(operation: Operation) -> Self {
+        let (operands, result) = (operation.operands(), operation.results()[0]);
+        let from = operation.format().format().unwrap();
+        let to = if let Some(to) = result.format() { to } else { from };
+        let has_integer = operands[operands.len() - 1].format().is_none();
+        let floats = operands.len() - has_integer as usize;
+        Self { kind: operation.kind(), types: [operands[0], result], from, to, floats }
+    }
+}
 
 /// One operation in progress.
 pub(super) struct Case {
     pub env: Env,
     /// After any flushing.
     pub operands: Operands,
-    operation: Operation,
-    /// The formats of the floating-point operands and result. binary32 stands in for other types.
-    from: Format,
+    /// The second result, if the operation has one.
+    pub second: u64,
+    kind: Kind,
+    /// The formats of the floating-point operands and result. Where one side has none, it has the
+    /// other's.
+    pub from: Format,
     to: Format,
     /// How many of the operands are floating-point numbers. They come first.
     floats: usize,
+    flushes_operands: bool,
+    flushes_result: bool,
     has_subnormal: bool,
     flags: u8,
 }
 
 impl Case {
     #[inline(always)]
-    pub fn new(operation: Operation, env: Env, mut operands: Operands) -> Self {
-        use Operation::*;
-        let [from, to] = [operation.operands()[0], operation.results()[0]]
-            .map(|ty| ty.format().unwrap_or(Format::F32));
-        let floats = operation.operands().iter().filter(|ty| ty.format().is_some()).count();
-        // These work on bit patterns, and no architecture flushes binary16 in a conversion.
-        let raw = matches!(operation, Neg | Abs | CopySign | Classify | TotalOrder)
-            || matches!(operation, NextUp | NextDown | FromF16);
+    pub fn new(shape: Shape, env: Env, mut operands: Operands) -> Self {
+        use Kind::*;
+        let Shape { kind, from, to, floats, .. } = shape;
+        let (flushes_operands, flushes_result) = match (kind, from) {
+            // No architecture flushes the binary16 side of a conversion, and widening a bfloat16
+            // only moves bits, so it has no result to flush.
+            (Convert, _) => {
+                (env.flush_inputs, env.flush_outputs && to != Format::F16 && from != Format::BF16)
+            }
+            (_, Format::F16) => (env.flush_half, env.flush_half),
+            _ => (env.flush_inputs, env.flush_outputs),
+        };
+        // These neither flush a subnormal operand nor flag it.
+        let raw = matches!(kind, Neg | Abs | CopySign | Classify | TotalOrder | NextUp | NextDown)
+            || (kind == Convert && from == Format::F16);
         let mut has_subnormal = false;
         for operand in &mut operands[..floats] {
             if !raw && from.exponent(*operand) == 0 && from.fraction(*operand) != 0 {
                 has_subnormal = true;
-                *operand &= if env.flush_inputs { from.sign() } else { u64::MAX };
+                *operand &= if flushes_operands { from.sign() } else { u64::MAX };
             }
         }
-        Self { env, operands, operation, from, to, floats, has_subnormal, flags: 0 }
+        let (second, flags) = (0, 0);
+        Self {
+            env,
+            operands,
+            second,
+            kind,
+            from,
+            to,
+            floats,
+            flushes_operands,
+            flushes_result,
+            has_subnormal,
+            flags,
+        }
     }
 
     /// All the flags raised.
     #[inline(always)]
-    pub fn finish(self) -> u8 {
+    pub fn finish(&self) -> u8 {
+        use Kind::*;
         let denormal = match self.env.arch {
             _ if !self.has_subnormal => false,
-            Arch::Arm | Arch::ArmDefaultNan => self.env.flush_inputs,
+            Arch::Arm | Arch::ArmDefaultNan => self.flushes_operands && self.from != Format::F16,
             Arch::X86 => {
-                let rounds_to_integer = self.operation.converts_to_integer()
-                    || matches!(self.operation, Operation::RoundToInt | Operation::RoundToIntExact);
+                let rounds_to_integer = matches!(self.kind, RoundToIntegral | RoundToIntegralExact)
+                    || matches!(self.kind, ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64);
                 let preempted = self.flags & (flag::INVALID | flag::DIVIDE_BY_ZERO) != 0;
-                !(self.env.flush_inputs || rounds_to_integer || preempted || self.has_nan())
+                !(self.flushes_operands || rounds_to_integer || preempted || self.has_nan())
             }
-            Arch::RiscV | Arch::Wasm => false,
-            arch => unimplemented!("the reference has no rules for {arch:?}"),
+            _ => false,
         };
         self.flags | (u8::from(denormal) * flag::DENORMAL)
     }
@@ -103,15 +150,14 @@ impl Case {
         let (from, to) = (self.from, self.to);
         let mut operands = self.operands;
         let operands = &mut operands[..self.floats];
-        if self.env.arch == Arch::Arm && self.operation == Operation::MulAdd {
+        if self.env.arch == Arch::Arm && self.kind == Kind::MulAdd {
             operands.rotate_right(1);
         }
         let first = operands.iter().find(|&&bits| from.is_nan(bits));
         let chosen = match self.env.arch {
             Arch::X86 => first,
             Arch::Arm => operands.iter().find(|&&bits| self.is_signaling(bits)).or(first),
-            Arch::ArmDefaultNan | Arch::RiscV | Arch::Wasm => None,
-            arch => unimplemented!("the reference has no rules for {arch:?}"),
+            _ => None,
         };
         let nan = chosen.map_or(self.default_nan(), |&bits| {
             let payload = bits << (64 - from.fraction_bits) >> (64 - to.fraction_bits);
@@ -155,8 +201,7 @@ impl Case {
         let unbounded = || number.round(number.log2() - fraction_bits, rounding).0;
         let tiny = number.log2() < min_exponent
             && (self.env.tininess == Tininess::BeforeRounding || unbounded().log2() < min_exponent);
-        // Widening a bfloat16 only moves bits, so it has no result to flush.
-        if tiny && self.env.flush_outputs && to != Format::F16 && self.from != Format::BF16 {
+        if tiny && self.flushes_result {
             let arm = matches!(arch, Arch::Arm | Arch::ArmDefaultNan);
             return self.raise(flag::UNDERFLOW | (u8::from(!arm) * flag::INEXACT), sign);
         }

@@ -6,8 +6,10 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 use subnormal::Env;
 
-use super::space::{self, Columns};
+use super::space::Block;
+use super::subject::ColumnKernel;
 use super::{BLOCK, Example, Kernel, Key, MAX_EXAMPLES, Space, Subject, Tally};
+use crate::batch::Word;
 use crate::host::Fpu;
 use crate::operation::{Operands, Operation, Outcome};
 use crate::testfloat::{Tolerance, arguments_text, outcome_text};
@@ -26,23 +28,17 @@ pub struct Job {
 
 /// A thread's working memory, which holds one block.
 struct Scratch {
-    columns: Box<Columns>,
-    cases: Vec<Operands>,
-    outcomes: [Vec<Outcome>; 2],
-    words: [Vec<u32>; 2],
-    /// Whether the cases and the oracle's outcomes are this block's.
+    block: Block,
+    /// The oracle's outcomes, which are this block's if `has_expected`.
+    expected: Vec<Outcome>,
     has_expected: bool,
+    found: Vec<Outcome>,
 }
 
 impl Scratch {
     fn new() -> Self {
-        Self {
-            columns: Box::new([[0; BLOCK]; 3]),
-            cases: vec![Operands::default(); BLOCK],
-            outcomes: [(); 2].map(|()| vec![Outcome::default(); BLOCK]),
-            words: [(); 2].map(|()| vec![0; BLOCK]),
-            has_expected: false,
-        }
+        let [expected, found] = [(); 2].map(|()| vec![Outcome::default(); BLOCK]);
+        Self { block: Block::new(), expected, has_expected: false, found }
     }
 }
 
@@ -51,18 +47,19 @@ impl Scratch {
 pub(super) fn check(jobs: &[Job], positions: Range<u64>) -> Vec<(Tally, Duration)> {
     let nothing = || vec![<(Tally, Duration)>::default(); jobs.len()];
     let blocks = (positions.start as usize..positions.end as usize).into_par_iter();
-    let check_block = |scratch: &mut Scratch, position: usize| {
+    let check_block = |(scratch, words): &mut (Scratch, _), position: usize| {
         let mut clock = Instant::now();
-        jobs[0].space.fill(jobs[0].operation, position as u64, &mut scratch.columns);
+        jobs[0].space.fill(jobs[0].operation, position as u64, &mut scratch.block);
         scratch.has_expected = false;
         let timed = |job: &Job| {
-            let tally = job.check_block(scratch);
+            let tally = job.check_block(scratch, words);
             let start = std::mem::replace(&mut clock, Instant::now());
             (tally, clock - start)
         };
         jobs.iter().map(timed).collect()
     };
-    blocks.with_min_len(16).map_init(Scratch::new, check_block).reduce(nothing, |mut all, later| {
+    let memory = || (Scratch::new(), [(); 2].map(|()| vec![0; BLOCK]));
+    blocks.with_min_len(16).map_init(memory, check_block).reduce(nothing, |mut all, later| {
         for ((tally, time), (more, longer)) in all.iter_mut().zip(later) {
             tally.absorb(more);
             *time += longer;
@@ -95,78 +92,115 @@ impl Job {
         if self.fpu.is_some() { "fpu" } else { "reference" }
     }
 
-    fn check_block(&self, scratch: &mut Scratch) -> Tally {
-        let Scratch { columns, cases, outcomes, words: [ours, theirs], has_expected } = scratch;
-        let [found, expected] = outcomes;
+    /// `words` is room for two columns of results.
+    fn check_block(&self, scratch: &mut Scratch, words: &mut [Vec<u32>; 2]) -> Tally {
         let arity = self.operation.operands().len();
-        let slices = &columns.each_ref().map(|column| &column[..])[..arity];
         let mut tally = Tally { done: 1, ..Tally::default() };
-        let mut expect_each = || {
-            if std::mem::replace(has_expected, true) {
-                return;
+        let needs_a_look = match &self.kernel {
+            Kernel::Cases(kernel) => {
+                self.ask_oracle(scratch);
+                kernel(&scratch.block.cases, &mut scratch.found);
+                true
             }
-            space::cases(self.operation, columns, cases);
+            Kernel::Words(kernel) => {
+                let columns = &scratch.block.columns.each_ref().map(|column| &column[..])[..arity];
+                let [ours, theirs] = words;
+                let flags = kernel(columns, ours);
+                let mut agrees = |fpu: Fpu| {
+                    (fpu.map(columns, theirs) == flags || self.tolerance.flags)
+                        && self.words_agree(ours, theirs)
+                };
+                !self.fpu.is_some_and(&mut agrees)
+                    && self.unpack(kernel, ours, flags, scratch, &mut tally)
+            }
+            Kernel::Wide(kernel) => {
+                self.ask_oracle(scratch);
+                let column =
+                    |i: usize| Vec::from_iter(scratch.block.cases.iter().map(|case| case[i]));
+                let columns: Vec<_> = (0..arity).map(column).collect();
+                let mut ours = [0; BLOCK];
+                let flags = kernel(&Vec::from_iter(columns.iter().map(Vec::as_slice)), &mut ours);
+                self.unpack(kernel, &ours, flags, scratch, &mut tally)
+            }
+        };
+        if needs_a_look {
+            self.count_mismatches(scratch, &mut tally);
+        }
+        tally
+    }
+
+    /// Gets the block's cases and their right outcomes, unless another job already has.
+    fn ask_oracle(&self, Scratch { block, expected, has_expected, .. }: &mut Scratch) {
+        if !std::mem::replace(has_expected, true) {
+            let cases = block.cases();
             match self.fpu {
                 Some(fpu) => fpu.each(cases, expected),
                 None => reference::each(self.operation, self.env, cases, expected),
             }
-        };
-        match &self.kernel {
-            Kernel::Cases(kernel) => {
-                expect_each();
-                kernel(cases, found);
-            }
-            Kernel::Words(kernel) => {
-                let flags = kernel(slices, ours);
-                if let Some(fpu) = self.fpu {
-                    let flags_agree = fpu.map(slices, theirs) == flags || self.tolerance.flags;
-                    if flags_agree && self.words_agree(ours, theirs) {
-                        return tally;
-                    }
-                }
-                expect_each();
-                // Flags are known only for the block. If they are wrong, each case is run alone
-                // to find out whose they are.
-                let (mut all, mut differences) = (0, 0);
-                for (outcome, &word) in expected.iter().zip(&*ours) {
-                    all |= outcome.flags;
-                    differences |= outcome.bits ^ u64::from(word);
-                }
-                let suspect = flags != all && !self.tolerance.flags;
-                if !suspect && differences == 0 {
-                    return tally;
-                }
-                for (index, found) in found.iter_mut().enumerate() {
-                    *found = Outcome { bits: ours[index].into(), ..expected[index] };
-                    if suspect {
-                        let alone = columns.each_ref().map(|column| &column[index..=index]);
-                        found.flags = kernel(&alone[..arity], &mut [0]);
-                    }
-                }
-                if suspect && found == expected {
-                    let [found, expected] = [flags, all].map(|flags| format!("flags {flags:02X}"));
-                    let command =
-                        self.command(cases[0]) + " # first of a block wrong only together";
-                    tally.examples.push(Example { command, found, expected });
-                    tally.wrong += 1;
-                }
+        }
+    }
+
+    /// Compares a column kernel's results and flags with the oracle's. If they differ, it gives each
+    /// case an outcome in `scratch.found`, and returns true.
+    fn unpack<W: Word>(
+        &self,
+        kernel: &ColumnKernel<W>,
+        results: &[W],
+        flags: u8,
+        scratch: &mut Scratch,
+        tally: &mut Tally,
+    ) -> bool {
+        self.ask_oracle(scratch);
+        let Scratch { block: Block { cases, .. }, expected, found, .. } = scratch;
+        let (mut all, mut differences) = (0, 0);
+        for (outcome, word) in expected.iter().zip(results) {
+            all |= outcome.flags;
+            differences |= outcome.bits ^ word.into_bits();
+        }
+        let suspect = flags != all && !self.tolerance.flags;
+        if !suspect && differences == 0 {
+            return false;
+        }
+        // Flags are known only for the block. If they are wrong, each case is run alone to find out
+        // whose they are.
+        for (index, found) in found.iter_mut().enumerate() {
+            *found = Outcome::new(results[index].into_bits(), expected[index].flags);
+            if suspect {
+                let words = cases[index].map(W::from_bits);
+                let alone = words.each_ref().map(std::slice::from_ref);
+                found.flags =
+                    kernel(&alone[..self.operation.operands().len()], &mut [W::default()]);
             }
         }
-        for ((&case, &found), &expected) in cases.iter().zip(&*found).zip(&*expected) {
+        if suspect && found == expected {
+            let [found, expected] = [flags, all].map(|flags| format!("flags {flags:02X}"));
+            let command = self.command(cases[0]) + " # first of a block wrong only together";
+            tally.examples.push(Example { command, found, expected });
+            tally.wrong += 1;
+        }
+        true
+    }
+
+    fn count_mismatches(
+        &self,
+        Scratch { block, expected, found, .. }: &Scratch,
+        tally: &mut Tally,
+    ) {
+        for (index, (&found, &expected)) in found.iter().zip(expected).enumerate() {
             if found != expected && !self.tolerance.accepts(self.operation, found, expected) {
                 tally.wrong += 1;
                 if tally.examples.len() < MAX_EXAMPLES {
                     let [found, expected] =
                         [found, expected].map(|o| outcome_text(self.operation, o));
-                    tally.examples.push(Example { command: self.command(case), found, expected });
+                    let command = self.command(block.cases[index]);
+                    tally.examples.push(Example { command, found, expected });
                 }
             }
         }
-        tally
     }
 
     fn words_agree(&self, ours: &[u32], theirs: &[u32]) -> bool {
-        let outcome = |&word: &u32| Outcome { bits: word.into(), flags: 0 };
+        let outcome = |&word: &u32| Outcome::new(word.into(), 0);
         let agree =
             |(a, b)| a == b || self.tolerance.accepts(self.operation, outcome(a), outcome(b));
         ours == theirs || ours.iter().zip(theirs).all(agree)

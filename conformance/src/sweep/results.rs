@@ -183,8 +183,8 @@ impl Record {
     fn restore(&mut self, release: &str, shard: Shard) -> Result<(), Error> {
         let Self { key, tally, releases, .. } = self;
         let unknown = |what, name: &String| Error::Unknown(what, name.clone());
-        let operation = Operation::ALL.iter().find(|operation| operation.name() == key.operation);
-        let &operation = operation.ok_or_else(|| unknown("operation", &key.operation))?;
+        let operation = Operation::named(&key.operation);
+        let operation = operation.ok_or_else(|| unknown("operation", &key.operation))?;
         if !environment::all().any(|env| environment::options(env) == key.options) {
             return Err(unknown("environment", &key.options));
         }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::cases::Rng;
-use crate::operation::{Operands, Operation, Type};
+use crate::cases::{Cases, Rng};
+use crate::operation::{Format, Operands, Operation, Type};
 
 /// The number of cases in a block, which is the unit of work.
 pub const BLOCK: usize = 1 << BLOCK_BITS;
@@ -72,26 +72,68 @@ pub enum Space {
     Exponents,
     /// Every value of one operand against hard partners.
     Partners,
+    /// Every pair of 16-bit operands.
+    Pairs,
+    /// 2^30 cases of the kinds that `subnormal gen` writes, where there are too many to list.
+    Aimed,
 }
 
-/// The operands of a block, a column each. A 64-bit operand has its upper half in the second.
-pub(super) type Columns = [[u32; BLOCK]; 3];
+/// The operands of a block, a column each.
+type Columns = [[u32; BLOCK]; 3];
+
+/// The operands of a block.
+pub(super) struct Block {
+    /// They are here if they fit in 32 bits.
+    pub columns: Box<Columns>,
+    /// They are here if they don't, and in any case after a call of [`Block::cases`].
+    pub cases: Vec<Operands>,
+    has_cases: bool,
+}
+
+impl Block {
+    pub fn new() -> Self {
+        Self { columns: Box::new([[0; BLOCK]; 3]), cases: vec![[0; 3]; BLOCK], has_cases: false }
+    }
+
+    /// The operands of each case. Checks against the FPU's vector instructions never need them.
+    pub fn cases(&mut self) -> &[Operands] {
+        if !std::mem::replace(&mut self.has_cases, true) {
+            let [a, b, c] = &*self.columns;
+            for (case, ((&a, &b), &c)) in self.cases.iter_mut().zip(a.iter().zip(b).zip(c)) {
+                *case = [a, b, c].map(u64::from);
+            }
+        }
+        &self.cases
+    }
+
+    fn set_cases(&mut self, cases: impl Iterator<Item = Operands>) {
+        self.cases.iter_mut().zip(cases).for_each(|(slot, case)| *slot = case);
+        self.has_cases = true;
+    }
+}
 
 impl Space {
     /// Each space by name.
-    pub const NAMES: [(&str, Self); 4] = [
+    pub const NAMES: [(&str, Self); 6] = [
         ("all", Self::All),
         ("wide", Self::Wide),
         ("exponents", Self::Exponents),
         ("partners", Self::Partners),
+        ("pairs", Self::Pairs),
+        ("aimed", Self::Aimed),
     ];
 
     /// The spaces that suit an operation.
     pub fn of(operation: Operation) -> &'static [Self] {
         match operation.operands() {
             [ty] if ty.width() <= 32 => &[Self::All],
-            [_] => &[Self::Wide],
-            _ => &[Self::Exponents, Self::Partners],
+            [_] if operation.results() == [Type::F32] => &[Self::Wide],
+            [_] => &[Self::Wide, Self::Aimed],
+            [Type::F32, ..] => &[Self::Exponents, Self::Partners],
+            [Type::F64, Type::F64] => &[Self::Exponents, Self::Aimed],
+            [Type::F16 | Type::Bf16, Type::Signed(_)] => &[Self::Partners],
+            [Type::F16 | Type::Bf16, _] => &[Self::Pairs],
+            _ => &[Self::Aimed],
         }
     }
 
@@ -99,8 +141,9 @@ impl Space {
     pub fn blocks(self, operation: Operation) -> u64 {
         let case_bits = match (self, operation.operands()) {
             (Self::All, types) => types[0].width(),
-            (Self::Wide, _) | (Self::Exponents, [_, _, _]) => 32,
-            (Self::Exponents, _) => 30,
+            (Self::Wide | Self::Pairs, _) | (Self::Exponents, [_, _, _] | [Type::F64, _]) => 32,
+            (Self::Exponents | Self::Aimed, _) => 30,
+            (Self::Partners, [Type::F16 | Type::Bf16, _]) => 26,
             (Self::Partners, [Type::F32, Type::F32]) => 36,
             (Self::Partners, _) => 35,
         };
@@ -109,15 +152,37 @@ impl Space {
 
     /// Writes the block at `position`. Positions are scattered over the space, so that any run of
     /// them is a fair sample: an odd multiplier permutes them, and the golden ratio spreads best.
-    pub(super) fn fill(self, operation: Operation, position: u64, columns: &mut Columns) {
+    pub(super) fn fill(self, operation: Operation, position: u64, into: &mut Block) {
         const GOLDEN: u64 = 0x9E37_79B9_7F4A_7C15;
         let blocks = self.blocks(operation);
         let block = (position * (GOLDEN >> (64 - blocks.ilog2()) | 1) % blocks) as u32;
         let (first, partner) = (block << BLOCK_BITS, (block >> (32 - BLOCK_BITS)) as usize);
         let count = |column: &mut [u32; BLOCK]| write(column, |i| first | i as u32);
+        into.has_cases = false;
+        let columns = &mut *into.columns;
         match (self, operation.operands()) {
             (Self::All, _) => count(&mut columns[0]),
-            (Self::Wide, types) => wide(types[0], first, columns),
+            (Self::Wide, types) => into.set_cases(wide(types[0], first)),
+            (Self::Aimed, _) => {
+                into.set_cases(Cases::new(operation, block.into()).starting_at(first.into()));
+                if operation.fits_words() {
+                    for (operand, column) in into.columns.iter_mut().enumerate() {
+                        write(column, |i| into.cases[i][operand] as u32);
+                    }
+                }
+            }
+            (Self::Pairs, _) => {
+                write(&mut columns[0], |i| first & 0xFFFF | i as u32);
+                columns[1].fill(first >> 16);
+            }
+            (Self::Partners, [Type::F16 | Type::Bf16, _]) => {
+                // The far powers, and then every one from -504 to 511.
+                let row = first as usize >> 16;
+                let power = POWERS.get(row).copied().unwrap_or(row as i32 - 512);
+                write(&mut columns[0], |i| first & 0xFFFF | i as u32);
+                columns[1].fill(power as u32);
+            }
+            (Self::Exponents, [Type::F64, _]) => into.set_cases(double_exponent_pairs(block)),
             (Self::Exponents, [_, _, _]) => exponent_triples(block, columns),
             (Self::Exponents, types) => exponent_pairs(types[1], block, columns),
             (Self::Partners, types) => {
@@ -134,26 +199,17 @@ impl Space {
     }
 }
 
-/// Writes the operands of each case of a block.
-pub(super) fn cases(operation: Operation, [a, b, c]: &Columns, cases: &mut [Operands]) {
-    let is_wide = operation.operands()[0].width() > 32;
-    for (case, ((&a, &b), &c)) in cases.iter_mut().zip(a.iter().zip(b).zip(c)) {
-        let [a, b, c] = [a, b, c].map(u64::from);
-        *case = if is_wide { [b << 32 | a, 0, 0] } else { [a, b, c] };
-    }
-}
-
 #[inline]
 fn write(column: &mut [u32; BLOCK], value: impl Fn(usize) -> u32) {
     column.iter_mut().enumerate().for_each(|(i, word)| *word = value(i));
 }
 
-fn wide(ty: Type, first: u32, [low, high, _]: &mut Columns) {
+fn wide(ty: Type, first: u32) -> impl Iterator<Item = Operands> {
     // Narrowing a normal binary64 drops 29 bits.
     const HALF: u32 = 1 << 28;
     const TAILS: [u32; 8] = [0, 0, 0, 1, HALF - 1, HALF, HALF + 1, 2 * HALF - 1];
     let mut rng = Rng::new(first.into());
-    for (i, (low, high)) in low.iter_mut().zip(high).enumerate() {
+    (0..BLOCK).map(move |i| {
         let random = rng.bits(32) as u32;
         let kept = if random & 8 == 0 { 0 } else { random & !(2 * HALF - 1) };
         let value =
@@ -165,8 +221,40 @@ fn wide(ty: Type, first: u32, [low, high, _]: &mut Columns) {
             Type::Unsigned(_) => value >> shift,
             _ => value,
         };
-        (*low, *high) = (value as u32, (value >> 32) as u32);
-    }
+        [value, 0, 0]
+    })
+}
+
+/// A case's number holds each binary64 operand's sign and exponent, in 12 bits, and then which of 16
+/// fractions each has.
+fn double_exponent_pairs(block: u32) -> impl Iterator<Item = Operands> {
+    const WIDTH: u32 = Format::F64.fraction_bits;
+    const ONES: u64 = (1 << WIDTH) - 1;
+    const HALF: u64 = 1 << (WIDTH - 1);
+    // Carries and ties change at either end, and where a product or a pair of words is split.
+    const FRACTIONS: [u64; 16] = [
+        0,
+        1,
+        3,
+        (1 << 26) - 1,
+        1 << 26,
+        (1 << 32) - 1,
+        1 << 32,
+        ONES / 3,
+        HALF - 1,
+        HALF,
+        HALF + 1,
+        ONES - (1 << 32) + 1,
+        ONES - (1 << 26) + 1,
+        ONES - 2,
+        ONES - 1,
+        ONES,
+    ];
+    let first = u64::from(block) << BLOCK_BITS;
+    (first..first + BLOCK as u64).map(|case| {
+        let [a, b] = [case >> 4, case].map(|choice| FRACTIONS[choice as usize % 16]);
+        [(case >> 20) << WIDTH | a, (case >> 8 & 0xFFF) << WIDTH | b, 0]
+    })
 }
 
 /// The block's number holds each operand's sign and exponent.
@@ -207,11 +295,11 @@ mod tests {
 
     #[test]
     fn the_blocks_of_a_space_hold_each_value_once() {
-        let mut columns = [[0; BLOCK]; 3];
+        let mut block = Block::new();
         let mut seen = Vec::new();
         for position in 0..Space::All.blocks(Operation::FromF16) {
-            Space::All.fill(Operation::FromF16, position, &mut columns);
-            seen.extend(columns[0]);
+            Space::All.fill(Operation::FromF16, position, &mut block);
+            seen.extend(block.columns[0]);
         }
         seen.sort_unstable();
         assert!(seen.into_iter().eq(0..1 << 16));
@@ -219,12 +307,26 @@ mod tests {
 
     #[test]
     fn every_pair_of_signs_and_exponents_has_a_block() {
-        let mut columns = [[0; BLOCK]; 3];
+        let mut block = Block::new();
         let pairs = (0..Space::Exponents.blocks(Operation::Add)).map(|position| {
-            Space::Exponents.fill(Operation::Add, position, &mut columns);
-            (columns[0][0] >> FRACTION_BITS, columns[1][0] >> FRACTION_BITS)
+            Space::Exponents.fill(Operation::Add, position, &mut block);
+            (block.columns[0][0] >> FRACTION_BITS, block.columns[1][0] >> FRACTION_BITS)
         });
         assert_eq!(pairs.collect::<HashSet<_>>().len(), 512 * 512);
+    }
+
+    #[test]
+    fn every_run_of_first_operands_meets_every_second_operand() {
+        let (operation, mut block) = (Operation::named("f16_add").unwrap(), Block::new());
+        let starts = (0..Space::Pairs.blocks(operation)).map(|position| {
+            Space::Pairs.fill(operation, position, &mut block);
+            let [a, b, _] = &*block.columns;
+            assert_eq!((a[BLOCK - 1] - a[0], b[BLOCK - 1]), (BLOCK as u32 - 1, b[0]));
+            b[0] << 16 | a[0]
+        });
+        let mut starts: Vec<_> = starts.collect();
+        starts.sort_unstable();
+        assert!(starts.into_iter().eq((0..=u32::MAX).step_by(BLOCK)));
     }
 
     #[test]

@@ -1,16 +1,17 @@
 //! The implementations that a sweep can test.
 
 use subnormal::batch::Level;
-use subnormal::{Env, F32, Rounding};
+use subnormal::{Env, Rounding};
 
 use super::templates;
-use crate::batch;
-use crate::operation::{Operands, Operation, Outcome};
+use crate::batch::{self, Call, Word};
+use crate::operation::types::with_float;
+use crate::operation::{FromBits, IntoBits, Kind, Operands, Operation, Outcome};
 use crate::recorded::Code;
 use crate::testfloat::Tolerance;
 
 type CaseKernel = dyn Fn(&[Operands], &mut [Outcome]) + Sync;
-type WordKernel = dyn Fn(&[&[u32]], &mut [u32]) -> u8 + Sync;
+pub(super) type ColumnKernel<W> = dyn Fn(&[&[W]], &mut [W]) -> u8 + Sync;
 
 /// One operation of a subject, in one environment. It takes slices of any length.
 pub enum Kernel {
@@ -18,7 +19,9 @@ pub enum Kernel {
     Cases(Box<CaseKernel>),
     /// Gives a word for each case from a column for each operand, and returns the flags of them
     /// all. Checking it is much faster, but the operation must [fit](Operation::fits_words).
-    Words(Box<WordKernel>),
+    Words(Box<ColumnKernel<u32>>),
+    /// The same for an operation that has one result and does not fit.
+    Wide(Box<ColumnKernel<u64>>),
 }
 
 /// An implementation under test.
@@ -77,48 +80,76 @@ impl Subject {
     }
 }
 
+/// The kernel that `$make::<W>` gives, for the word `W` that suits the operation.
+macro_rules! by_width {
+    ($make:ident($operation:ident $(, $argument:expr)*)) => {
+        match $operation.fits_words() {
+            true => $make($operation $(, $argument)*).map(Kernel::Words),
+            false => $make($operation $(, $argument)*).map(Kernel::Wide),
+        }
+    };
+}
+
+/// The batch form that a sweep tests. Binary32's 64-bit conversions are left out: stored sweeps of
+/// them have no batch jobs, and resume only while the same command gives the same jobs.
+fn swept_call<W: Word>(operation: Operation) -> Option<Call<W>> {
+    W::call(operation)
+        .filter(|_| operation.fits_words() || !Operation::BINARY32.contains(&operation))
+}
+
 fn on(level: Level, operation: Operation, env: Env) -> Option<Kernel> {
-    let call = batch::call(operation).filter(|_| level.is_available())?;
-    Some(Kernel::Words(Box::new(move |columns, out| batch::run(call, env, level, columns, out))))
+    fn make<W: Word>(operation: Operation, env: Env, level: Level) -> Option<Box<ColumnKernel<W>>> {
+        let call = swept_call(operation).filter(|_| level.is_available())?;
+        Some(Box::new(move |columns, out| batch::run(call, env, level, columns, out)))
+    }
+    by_width!(make(operation, env, level))
 }
 
 /// Whether `env` gives the same numbers as the default environment.
 fn is_plain(operation: Operation, env: Env) -> bool {
-    let own_rules = matches!(operation, Operation::Min | Operation::Max);
+    let own_rules = matches!(operation.kind(), Kind::Min | Kind::Max);
     env.rounding == Rounding::NearestEven
-        && !(env.flush_inputs || env.flush_outputs)
+        && !(env.flush_inputs || env.flush_outputs || env.flush_half)
         && (!own_rules || env.arch == Env::default().arch)
 }
 
 /// The functions of `batch` that take no environment.
 fn plain_batch(operation: Operation, env: Env) -> Option<Kernel> {
-    let call = batch::call(operation).filter(|_| is_plain(operation, env))?;
-    Some(Kernel::Words(Box::new(move |columns, results| {
-        call(&mut subnormal::batch::on(Level::best()), columns, results);
-        0
-    })))
-}
-
-/// The arithmetic of `F32`.
-fn plain_scalar(operation: Operation, env: Env) -> Option<Kernel> {
-    fn each(compute: impl Fn([F32; 3]) -> F32 + Sync + 'static) -> Kernel {
-        Kernel::Words(Box::new(move |columns, results| {
-            let [a, b, c] = [0, 1, 2].map(|i| *columns.get(i).unwrap_or(&columns[0]));
-            for (result, ((&a, &b), &c)) in results.iter_mut().zip(a.iter().zip(b).zip(c)) {
-                *result = compute([a, b, c].map(F32::from_bits)).to_bits();
-            }
+    fn make<W: Word>(operation: Operation) -> Option<Box<ColumnKernel<W>>> {
+        let call = swept_call(operation)?;
+        Some(Box::new(move |columns, results| {
+            call(&mut subnormal::batch::on(Level::best()), columns, results);
             0
         }))
     }
-    is_plain(operation, env).then_some(())?;
-    Some(match operation {
-        Operation::Add => each(|[a, b, _]| a + b),
-        Operation::Sub => each(|[a, b, _]| a - b),
-        Operation::Mul => each(|[a, b, _]| a * b),
-        Operation::Div => each(|[a, b, _]| a / b),
-        Operation::Fmod => each(|[a, b, _]| a % b),
-        Operation::MulAdd => each(|[a, b, c]| a.mul_add(b, c)),
-        Operation::Sqrt => each(|[a, ..]| a.sqrt()),
-        _ => return None,
-    })
+    by_width!(make(operation)).filter(|_| is_plain(operation, env))
+}
+
+/// The arithmetic of `F32` and its kin.
+fn plain_scalar(operation: Operation, env: Env) -> Option<Kernel> {
+    fn each<F: FromBits + IntoBits, W: Word>(
+        compute: impl Fn([F; 3]) -> F + Sync + 'static,
+    ) -> Box<ColumnKernel<W>> {
+        Box::new(move |columns, results| {
+            let [a, b, c] = [0, 1, 2].map(|i| *columns.get(i).unwrap_or(&columns[0]));
+            for (result, ((&a, &b), &c)) in results.iter_mut().zip(a.iter().zip(b).zip(c)) {
+                let operands = [a, b, c].map(|word| F::from_bits(word.into_bits()));
+                *result = W::from_bits(compute(operands).into_bits());
+            }
+            0
+        })
+    }
+    fn make<W: Word>(operation: Operation) -> Option<Box<ColumnKernel<W>>> {
+        Some(with_float!(operation.format(), F => match operation.kind() {
+            Kind::Add => each::<F, W>(|[a, b, _]| a + b),
+            Kind::Sub => each::<F, W>(|[a, b, _]| a - b),
+            Kind::Mul => each::<F, W>(|[a, b, _]| a * b),
+            Kind::Div => each::<F, W>(|[a, b, _]| a / b),
+            Kind::Fmod => each::<F, W>(|[a, b, _]| a % b),
+            Kind::MulAdd => each::<F, W>(|[a, b, c]| a.mul_add(b, c)),
+            Kind::Sqrt => each::<F, W>(|[a, ..]| a.sqrt()),
+            _ => return None,
+        }))
+    }
+    by_width!(make(operation)).filter(|_| is_plain(operation, env))
 }

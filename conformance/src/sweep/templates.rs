@@ -57,5 +57,10 @@ pub(super) fn kernel(code: Code, operation: Operation, env: Env) -> Option<Kerne
                 outcome.bits = outcome.bits << 32 | u64::from(word);
             }
         }
+        if operation.results().len() == 2 {
+            for Outcome { bits, second, .. } in outcomes {
+                (*bits, *second) = (*bits >> 32, *bits & u64::from(u32::MAX));
+            }
+        }
     })))
 }

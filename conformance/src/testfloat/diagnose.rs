@@ -8,7 +8,7 @@ use subnormal::Env;
 
 use super::{Function, Tolerance};
 use crate::environment;
-use crate::operation::{Operands, Operation, Outcome};
+use crate::operation::{Kind, Operands, Outcome, Type};
 
 /// A candidate must also fit the lines before the first wrong one, and a pipe cannot be read twice.
 /// This many are kept for it: more than `gen` writes by default for most operations.
@@ -70,8 +70,10 @@ impl Diagnosis {
     fn every_candidate(&self) -> Vec<Alternative> {
         let given = self.given.function;
         let operation = given.operation;
-        let has_exact = operation.converts_to_integer() || operation == Operation::RoundToInt;
+        let has_exact =
+            operation.converts_to_integer() || operation.kind() == Kind::RoundToIntegral;
         environment::all()
+            .filter(|env| operation.format() == Type::F16 || env.flush_half == given.env.flush_half)
             .flat_map(|env| [false, true].map(|exact| Function { env, exact, ..given }))
             .flat_map(|f| [false, true].map(|denormal_flag| Function { denormal_flag, ..f }))
             .filter(|function| operation.rounds() || function.env.rounding == given.env.rounding)
@@ -113,7 +115,7 @@ impl Alternative {
     fn distance(&self, given: &Self) -> (bool, bool, usize) {
         let (ours, theirs) = (self.function, given.function);
         let overrides_tininess = |env: Env| env.tininess != env.arch.tininess();
-        let flushes = |env: Env| (env.flush_inputs, env.flush_outputs);
+        let flushes = |env: Env| (env.flush_inputs, env.flush_outputs, env.flush_half);
         let changes = [
             ours.env.arch != theirs.env.arch,
             ours.env.rounding != theirs.env.rounding,

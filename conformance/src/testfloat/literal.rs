@@ -1,10 +1,9 @@
 //! Operands as people type them: bit patterns, and numbers as C, GLSL or Rust would write them.
 
-use subnormal::{Env, F32, Rounding};
-
 use super::Value;
 use super::read::field;
-use crate::operation::{Format, Operation, Type};
+use crate::operation::types::with_float;
+use crate::operation::{Format, IntoBits, Type};
 
 /// The suffixes that give a literal its type, in lower case. Where one ends in another, the longer
 /// comes first.
@@ -113,21 +112,7 @@ fn nan(text: &str, format: Format) -> Option<u64> {
 }
 
 fn float(text: &str, ty: Type) -> Option<u64> {
-    let double = || {
-        let hex_float = || hexf_parse::parse_hexf64(text, false).ok();
-        text.parse().ok().or_else(hex_float).map(f64::to_bits)
-    };
-    let narrow = |operation: Operation| {
-        let odd = Env { rounding: Rounding::Odd, ..Env::default() };
-        let single = Operation::FromF64.eval(odd, [double()?, 0, 0]).bits;
-        Some(operation.eval(Env::default(), [single, 0, 0]).bits)
-    };
-    match ty {
-        Type::F16 => narrow(Operation::ToF16),
-        Type::Bf16 => narrow(Operation::ToBf16),
-        Type::F32 => text.parse::<F32>().ok().map(|x| x.to_bits().into()),
-        _ => double(),
-    }
+    with_float!(ty, F => text.parse::<F>().ok().map(F::into_bits))
 }
 
 /// Reads a whole number, written like `-1000`, `1_000`, `0x3E8` or `2.5e6`.

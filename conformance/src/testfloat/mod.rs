@@ -30,7 +30,7 @@ use subnormal::Env;
 pub use value::Value;
 use write::Writer;
 
-use crate::operation::{Operands, Operation, Outcome, Type, flag};
+use crate::operation::{Kind, Operands, Operation, Outcome, Type, flag};
 
 /// The type of a line's last field.
 const FLAGS: Type = Type::Unsigned(8);
@@ -143,9 +143,11 @@ impl Function {
     }
 
     fn each(&self, cases: &[Operands]) -> Vec<Outcome> {
-        let operation = match self.operation {
-            Operation::RoundToInt if self.exact => Operation::RoundToIntExact,
-            other => other,
+        let operation = match self.operation.kind() {
+            Kind::RoundToIntegral if self.exact => {
+                Operation::new(Kind::RoundToIntegralExact, self.operation.format())
+            }
+            _ => self.operation,
         };
         let mut hidden = if self.denormal_flag { 0 } else { flag::DENORMAL };
         if !self.exact && operation.converts_to_integer() {
@@ -196,8 +198,8 @@ impl Function {
         let (operands, results) = (self.operation.operands(), self.operation.results());
         let said = |Row { fields, .. }: &Row| {
             let fields = &fields[operands.len()..];
-            let bits = if results.len() == 2 { fields[0] << 32 | fields[1] } else { fields[0] };
-            Outcome { bits, flags: fields[results.len()] as u8 }
+            let second = if results.len() == 2 { fields[1] } else { 0 };
+            Outcome { bits: fields[0], second, flags: fields[results.len()] as u8 }
         };
         let reader = Reader::new(input, [operands, results, &[FLAGS]].concat(), tolerance.flags);
         let (mut checked, mut found) = (0, Vec::new());
@@ -253,7 +255,7 @@ impl Tolerance {
         let alike = |(found, expected): (Value, Value)| {
             found == expected || (self.nans && found.is_quiet_nan() && expected.is_quiet_nan())
         };
-        let [ours, theirs] = [found, expected].map(|side| Value::results(operation, side.bits));
+        let [ours, theirs] = [found, expected].map(|side| Value::results(operation, side));
         (self.flags || found.flags == expected.flags)
             && (any_integer || ours.zip(theirs).all(alike))
     }
@@ -273,6 +275,6 @@ pub fn arguments_text(operation: Operation, operands: Operands) -> String {
 
 /// The result and flags as they stand on a line.
 pub fn outcome_text(operation: Operation, outcome: Outcome) -> String {
-    let fields: Vec<_> = Value::results(operation, outcome.bits).map(Value::hex).collect();
+    let fields: Vec<_> = Value::results(operation, outcome).map(Value::hex).collect();
     format!("{} {:02X}", fields.join(" "), outcome.flags)
 }

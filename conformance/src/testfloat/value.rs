@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use subnormal::{Env, F32};
-
-use crate::operation::{Format, Operands, Operation, Type};
+use crate::operation::types::with_float;
+use crate::operation::{Format, FromBits, Operands, Operation, Outcome, Type};
 
 /// A bit pattern with its type. `Display` gives its value and its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,12 +21,11 @@ impl Value {
         operation.operands().iter().zip(operands).map(|(&ty, bits)| Self { ty, bits })
     }
 
-    /// The one or two results in the bits of an outcome.
+    /// The one or two results of an outcome.
     #[inline]
-    pub fn results(operation: Operation, bits: u64) -> impl Iterator<Item = Self> {
-        let types = operation.results();
-        let parts = if types.len() == 2 { [bits >> 32, bits] } else { [bits, 0] };
-        types.iter().zip(parts).map(|(&ty, part)| Self { ty, bits: part & ty.mask() })
+    pub fn results(operation: Operation, outcome: Outcome) -> impl Iterator<Item = Self> {
+        let parts = operation.results().iter().zip([outcome.bits, outcome.second]);
+        parts.map(|(&ty, part)| Self { ty, bits: part & ty.mask() })
     }
 
     /// The bit pattern as it stands on a line.
@@ -50,19 +48,14 @@ impl Value {
             (0, _) => "subnormal",
             _ => "normal",
         };
-        let single = match ty {
-            Type::F16 => Env::default().from_f16(bits as u16),
-            Type::Bf16 => Env::default().from_bf16(bits as u16),
-            _ => F32::from_bits(bits as u32),
-        };
-        let value = match ty {
-            Type::F64 => format!("{:?}", f64::from_bits(bits)),
-            _ if single.is_finite() => format!("{single:?} = {}", single.hex()),
-            _ => format!("{single:?}"),
-        };
+        let value = with_float!(ty, F => {
+            let x = <F as FromBits>::from_bits(bits);
+            if x.is_finite() { format!("{x:?} = {}", x.hex()) } else { format!("{x:?}") }
+        });
+        let (columns, exponent_columns) = if ty == Type::F64 { (51, 4) } else { (32, 3) };
         let sign = u8::from(bits & format.sign() != 0);
         let digits = format.fraction_bits.div_ceil(4) as usize;
-        write!(out, "{value:32}  sign {sign}  exponent {exponent:3}  ")?;
+        write!(out, "{value:columns$}  sign {sign}  exponent {exponent:exponent_columns$}  ")?;
         write!(out, "fraction {fraction:0digits$X}  {class}")
     }
 }

@@ -33,9 +33,9 @@ impl<W: Write> Writer<W> {
             columns.fill(ty, cases.iter().map(|case| case[i]));
         }
         let results = self.operation.results();
-        for (i, &ty) in results.iter().enumerate() {
-            let shift = 32 * (results.len() - 1 - i);
-            columns.fill(ty, outcomes.iter().map(|outcome| outcome.bits >> shift));
+        columns.fill(results[0], outcomes.iter().map(|outcome| outcome.bits));
+        if let Some(&ty) = results.get(1) {
+            columns.fill(ty, outcomes.iter().map(|outcome| outcome.second));
         }
         columns.fill(FLAGS, outcomes.iter().map(|outcome| outcome.flags.into()));
         self.output.write_all(columns.text).and_then(|()| self.output.flush()).map_err(Error::Write)

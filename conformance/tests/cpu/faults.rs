@@ -5,7 +5,7 @@
 
 use subnormal::{Arch, Env, Rounding};
 use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::{Format, Operands, Operation, Outcome, flag};
+use subnormal_conformance::operation::{Format, Operands, Operation, Outcome, Type, flag};
 use subnormal_conformance::reference;
 use subnormal_conformance::testfloat::{Function, operands_text, outcome_text};
 
@@ -168,7 +168,7 @@ fn x86_lets_a_quiet_addend_hide_an_invalid_product() {
     kind(Operation::MulAdd, nearest(), "00000000 7F800000 7FC00003 7FC00003 00", |case, right| {
         let [a, b, _] = floats(case);
         let invalid = (a * b).is_nan() && !a.is_nan() && !b.is_nan();
-        if invalid { Outcome { bits: 0xFFC0_0000, flags: flag::INVALID } } else { right }
+        if invalid { Outcome::new(0xFFC0_0000, flag::INVALID) } else { right }
     });
 }
 
@@ -185,5 +185,69 @@ fn x86_gives_a_signalling_nan_no_priority() {
     kind(Operation::Add, nearest(), "7FC00001 7F800002 7FC00001 10", |[_, b, _], right| {
         let quiet = Format::F32.quiet_bit();
         if is_nan(b) && b & quiet == 0 { Outcome { bits: b | quiet, ..right } } else { right }
+    });
+}
+
+fn named(name: &str) -> Operation {
+    Operation::named(name).unwrap()
+}
+
+/// The right answer to a conversion, from which a plant can be built.
+fn convert(bits: u64, from: Type, to: Type) -> u64 {
+    reference::eval(Operation::conversion(from, to), nearest(), [bits, 0, 0]).bits
+}
+
+/// Does a fused multiply-add in binary32, and rounds the result again to `format`.
+fn fused_through_binary32(format: Type, case: Operands, right: Outcome) -> Outcome {
+    let widened = case.map(|x| convert(x, format, Type::F32));
+    let single = reference::eval(Operation::MulAdd, nearest(), widened).bits;
+    if is_nan(single) {
+        right
+    } else {
+        Outcome { bits: convert(single, Type::F32, format), ..right }
+    }
+}
+
+#[test]
+fn a_16_bit_fma_through_binary32_rounds_twice() {
+    kind(named("f16_mulAdd"), nearest(), "3C01 3E00 8001 3E01 01", |case, right| {
+        fused_through_binary32(Type::F16, case, right)
+    });
+    kind(named("bf16_mulAdd"), nearest(), "3F81 3FC0 8001 3FC1 01", |case, right| {
+        fused_through_binary32(Type::Bf16, case, right)
+    });
+}
+
+#[test]
+fn narrowing_through_binary32_rounds_twice() {
+    kind(named("f64_to_f16"), nearest(), "3FF0020000000001 3C01 01", |case, right| Outcome {
+        bits: convert(convert(case[0], Type::F64, Type::F32), Type::F32, Type::F16),
+        ..right
+    });
+    kind(named("i32_to_bf16"), nearest(), "40400001 4E81 01", |case, right| Outcome {
+        bits: convert(convert(case[0], Type::Signed(32), Type::F32), Type::F32, Type::Bf16),
+        ..right
+    });
+}
+
+#[test]
+fn binary64_normal_numbers_cancel_into_a_subnormal() {
+    let line = "8186D1DC8BBDA353 0186D1DC91C3F386 0003032819800000 00";
+    kind(named("f64_add"), nearest(), line, |case, right| {
+        let [a, b, _] = case.map(f64::from_bits);
+        let is_lost = a.is_normal() && b.is_normal() && (a + b).is_subnormal();
+        if is_lost { Outcome { bits: 0, ..right } } else { right }
+    });
+}
+
+#[test]
+fn a_binary64_product_needs_its_lowest_bits() {
+    let line = "3FF0000000000001 3FF0000000000001 3FF0000000000002 01";
+    kind(named("f64_mul"), nearest(), line, |case, right| {
+        // As if only the upper 64 bits of the product were kept, with no sticky bit.
+        let [a, b, _] = case.map(f64::from_bits);
+        let error = (a.mul_add(b, -(a * b)) / (a * b)).abs();
+        let is_hidden = right.flags == flag::INEXACT && error > 0.0 && error < 2_f64.powi(-90);
+        if is_hidden { Outcome { flags: 0, ..right } } else { right }
     });
 }

@@ -3,9 +3,10 @@
 use std::arch::asm;
 
 use subnormal::{Arch, Env, F32, batch::Level};
+use subnormal_conformance::batch::Word;
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::host::{self, Fpu, Mode, Round};
-use subnormal_conformance::operation::{Operation, Outcome};
+use subnormal_conformance::operation::{Kind, Operands, Operation, Outcome, Type, flag};
 use subnormal_conformance::testing::not_on_this_cpu;
 use subnormal_conformance::{batch, environment};
 
@@ -24,6 +25,36 @@ fn bits_payloads_and_flags_match_in_every_mode_of_the_fpu() {
             let mut expected = vec![Outcome::default(); cases.len()];
             fpu.each(&cases, &mut expected);
             assert_both_match(operation, env, &cases, &expected);
+        }
+    }
+}
+
+/// Binary32 has more than twice binary16's precision, so for these operations rounding to it first
+/// changes neither the result nor the flags.
+#[test]
+fn binary16_arithmetic_matches_the_fpu_through_f16c() {
+    use Kind::*;
+    for kind in [Add, Sub, Mul, Div, Sqrt, RoundToIntegral, RoundToIntegralExact] {
+        let operation = Operation::new(kind, Type::F16);
+        for env in environment::all() {
+            // Binary16 is flushed by neither FTZ nor DAZ.
+            let unflushed = Env { flush_inputs: false, flush_outputs: false, ..env };
+            let steps = [Operation::FromF16, Operation::new(kind, Type::F32), Operation::ToF16];
+            let [Some(widen), Some(compute), Some(narrow)] =
+                steps.map(|step| Fpu::for_env(step, unflushed))
+            else {
+                continue;
+            };
+            for case in cases_with_all_edges(operation, env) {
+                let [a, b] = [case[0], case[1]].map(|half| widen.eval([half, 0, 0]));
+                let single = compute.eval([a.bits, b.bits, 0]);
+                let half = narrow.eval([single.bits, 0, 0]);
+                // The widened operands are never subnormal, so the denormal flag has no oracle here.
+                let ours = operation.eval(env, case);
+                let flags =
+                    a.flags | b.flags | single.flags | half.flags | ours.flags & flag::DENORMAL;
+                assert_both_match(operation, env, &[case], &[Outcome::new(half.bits, flags)]);
+            }
         }
     }
 }
@@ -70,6 +101,22 @@ fn under_mxcsr(mode: Mode, mut work: &mut dyn FnMut()) {
     }
 }
 
+/// The flags and results of the batch form, if it has words of this width.
+fn on_every_level<W: Word>(
+    operation: Operation,
+    env: Env,
+    cases: &[Operands],
+) -> Option<Vec<(u8, Vec<W>)>> {
+    let call = W::call(operation)?;
+    let [a, b, c] =
+        [0, 1, 2].map(|i| Vec::from_iter(cases.iter().map(|case| W::from_bits(case[i]))));
+    let run = |level| {
+        let mut results = vec![W::default(); cases.len()];
+        (batch::run(call, env, level, &[&a, &b, &c], &mut results), results)
+    };
+    Some(Level::available().map(run).collect())
+}
+
 #[test]
 fn results_do_not_depend_on_the_hosts_mxcsr() {
     let hostile = Mode { round: Round::TowardZero, flush_inputs: true, flush_outputs: true };
@@ -80,15 +127,13 @@ fn results_do_not_depend_on_the_hosts_mxcsr() {
     let env = Env::new(Arch::X86);
     for &operation in Operation::ALL {
         let cases = cases(operation, env, 5000);
-        let [a, b, c] = Cases::new(operation, 1).columns(5000);
         let everything = || {
             let scalar: Vec<_> = cases.iter().map(|&case| operation.eval(env, case)).collect();
-            let batch = |level| {
-                let mut results = vec![0; a.len()];
-                let run = |call| batch::run(call, env, level, &[&a, &b, &c], &mut results);
-                (batch::call(operation).map(run), results)
-            };
-            (scalar, Level::available().map(batch).collect::<Vec<_>>())
+            (
+                scalar,
+                on_every_level::<u32>(operation, env, &cases),
+                on_every_level::<u64>(operation, env, &cases),
+            )
         };
         let mut found = None;
         under_mxcsr(hostile, &mut || found = Some(everything()));

@@ -11,9 +11,9 @@ mod reference;
 mod sweep;
 mod text;
 
-use subnormal::Env;
+use subnormal::{Env, Rounding};
 use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::{Operands, Operation, Outcome};
+use subnormal_conformance::operation::{Operands, Operation, Outcome, Type};
 use subnormal_conformance::testfloat::{arguments_text, outcome_text};
 use subnormal_conformance::{environment, reference as exact};
 
@@ -24,9 +24,16 @@ fn cases(operation: Operation, env: Env, count: usize) -> Vec<Operands> {
     Cases::new(operation, seed).take(count).collect()
 }
 
-/// Enough cases to hold every combination of edges.
+/// Enough cases to hold every combination of edges. Three operands have 125,000 of those, so in
+/// formats other than binary32 they get them all only when rounding to nearest.
 fn cases_with_all_edges(operation: Operation, env: Env) -> Vec<Operands> {
-    cases(operation, env, (Cases::new(operation, 0).edge_span() as usize).max(20_000))
+    let all_edges = Cases::new(operation, 0).edge_span() as usize;
+    let count = match (operation.format(), operation.operands().len()) {
+        (Type::F32, _) => all_edges.max(20_000),
+        (_, 3) if env.rounding != Rounding::NearestEven => 50_000,
+        _ => all_edges.max(10_000),
+    };
+    cases(operation, env, count)
 }
 
 #[track_caller]
@@ -47,8 +54,11 @@ fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: 
 #[track_caller]
 fn assert_both_match(op: Operation, env: Env, cases: &[Operands], expected: &[Outcome]) {
     assert_eq!(cases.len(), expected.len());
-    for (&case, &expected) in cases.iter().zip(expected) {
-        assert_outcome("the reference", op, env, case, [exact::eval(op, env, case), expected]);
-        assert_outcome("Env", op, env, case, [op.eval(env, case), expected]);
+    let [mut theirs, mut ours] = [(); 2].map(|()| expected.to_vec());
+    exact::each(op, env, cases, &mut theirs);
+    op.each(env, cases, &mut ours);
+    for (i, (&case, &expected)) in cases.iter().zip(expected).enumerate() {
+        assert_outcome("the reference", op, env, case, [theirs[i], expected]);
+        assert_outcome("Env", op, env, case, [ours[i], expected]);
     }
 }

@@ -7,7 +7,7 @@ use rustc_apfloat::{Float, FloatConvert, Round, StatusAnd};
 use subnormal::{Arch, Env, Rounding};
 use subnormal_conformance::cases::Cases;
 use subnormal_conformance::environment::ROUNDINGS;
-use subnormal_conformance::operation::{Format, Operands, Operation, Outcome, flag};
+use subnormal_conformance::operation::{Format, Kind, Operands, Operation, Outcome, Type, flag};
 use subnormal_conformance::reference;
 use subnormal_conformance::testfloat::Tolerance;
 
@@ -19,10 +19,11 @@ fn for_all(operation: Operation, check: impl Fn(Env, Operands, Outcome)) {
     let stream = Cases::new(operation, 0);
     let uniform = any::<Operands>()
         .prop_map(move |bits| [0, 1, 2].map(|i| types.get(i).map_or(0, |ty| bits[i] & ty.mask())));
-    let listed: Vec<_> = stream.take(100_000).collect();
+    let count = if Operation::BINARY32.contains(&operation) { 10_000 } else { 3000 };
+    let listed: Vec<_> = stream.take(10 * count as usize).collect();
     let operands = prop_oneof![1 => uniform, 4 => proptest::sample::select(listed)];
     let config = Config {
-        cases: 10_000,
+        cases: count,
         rng_seed: RngSeed::Fixed(754),
         failure_persistence: None,
         ..Config::default()
@@ -39,10 +40,11 @@ fn for_all(operation: Operation, check: impl Fn(Env, Operands, Outcome)) {
 }
 
 /// Both peers call 0 * inf + NaN invalid. x86 returns the addend, and a quiet one raises nothing.
-fn is_invalid_product_plus_nan([a, b, c]: Operands) -> bool {
-    let mut factors = [a, b].map(|bits| bits & !Format::F32.sign());
+fn is_invalid_product_plus_nan(operation: Operation, [a, b, c]: Operands) -> bool {
+    let format = operation.format().format().unwrap();
+    let mut factors = [a, b].map(|bits| format.magnitude(bits));
     factors.sort_unstable();
-    factors == [0, Format::F32.infinity()] && Format::F32.is_nan(c)
+    factors == [0, format.infinity()] && format.is_nan(c)
 }
 
 /// The second opinion, for a case that a peer is known to get wrong.
@@ -53,8 +55,47 @@ fn by_reference(operation: Operation, env: Env, case: Operands) -> Outcome {
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Option<Outcome> {
-    use Operation::*;
     use softfloat_wrapper::{ExceptionFlags, F16, F32, F64, Float, RoundingMode};
+    fn compute<F: Float<Payload: Into<u64> + TryFrom<u64>> + Copy>(
+        operation: Operation,
+        mode: RoundingMode,
+        case: Operands,
+    ) -> Option<u64> {
+        use Kind::*;
+        let bits = |x: F| x.to_bits().into();
+        let (from, to) = (operation.operands()[0], operation.results()[0]);
+        match from {
+            Type::Signed(_) => return Some(bits(F::from_i64(from.integer(case[0]) as i64, mode))),
+            Type::Unsigned(_) => return Some(bits(F::from_u64(case[0], mode))),
+            _ => {}
+        }
+        let [a, b, c] = case.map(|bits| bits.try_into().ok().map(F::from_bits));
+        let a = a?;
+        Some(match operation.kind() {
+            Add => bits(a.add(b?, mode)),
+            Sub => bits(a.sub(b?, mode)),
+            Mul => bits(a.mul(b?, mode)),
+            MulAdd => bits(a.fused_mul_add(b?, c?, mode)),
+            Div => bits(a.div(b?, mode)),
+            Remainder => bits(a.rem(b?, mode)),
+            Sqrt => bits(a.sqrt(mode)),
+            RoundToIntegral => bits(a.round_to_integral(mode)),
+            Eq => Float::eq(&a, b?).into(),
+            Lt => a.lt(b?).into(),
+            Le => a.le(b?).into(),
+            EqSignaling => a.eq_signaling(b?).into(),
+            LtQuiet => a.lt_quiet(b?).into(),
+            LeQuiet => a.le_quiet(b?).into(),
+            ToI32 => (a.to_i32(mode, true) as u32).into(),
+            ToU32 => a.to_u32(mode, true).into(),
+            ToI64 => a.to_i64(mode, true) as u64,
+            ToU64 => a.to_u64(mode, true),
+            Convert if to == Type::F16 => a.to_f16(mode).to_bits().into(),
+            Convert if to == Type::F32 => a.to_f32(mode).to_bits().into(),
+            Convert if to == Type::F64 => a.to_f64(mode).to_bits(),
+            _ => return None,
+        })
+    }
     let mode = match rounding {
         Rounding::NearestEven => RoundingMode::TiesToEven,
         Rounding::TowardZero => RoundingMode::TowardZero,
@@ -63,44 +104,16 @@ pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Opt
         Rounding::NearestAway => RoundingMode::TiesToAway,
         Rounding::Odd => return None,
     };
-    let ([a, b, c], x) = (case.map(|bits| F32::from_bits(bits as u32)), case[0]);
     let mut flags = ExceptionFlags::default();
     flags.set();
-    let bits: u64 = match operation {
-        Add => a.add(b, mode).to_bits().into(),
-        Sub => a.sub(b, mode).to_bits().into(),
-        Mul => a.mul(b, mode).to_bits().into(),
-        MulAdd => a.fused_mul_add(b, c, mode).to_bits().into(),
-        Div => a.div(b, mode).to_bits().into(),
-        Rem => a.rem(b, mode).to_bits().into(),
-        Sqrt => a.sqrt(mode).to_bits().into(),
-        RoundToInt => a.round_to_integral(mode).to_bits().into(),
-        Eq => Float::eq(&a, b).into(),
-        Lt => a.lt(b).into(),
-        Le => a.le(b).into(),
-        EqSignaling => a.eq_signaling(b).into(),
-        LtQuiet => a.lt_quiet(b).into(),
-        LeQuiet => a.le_quiet(b).into(),
-        ToI32 => (a.to_i32(mode, true) as u32).into(),
-        ToU32 => a.to_u32(mode, true).into(),
-        ToI64 => a.to_i64(mode, true) as u64,
-        ToU64 => a.to_u64(mode, true),
-        ToF16 => a.to_f16(mode).to_bits().into(),
-        ToF64 => a.to_f64(mode).to_bits(),
-        FromI16 => F32::from_i16(x as i16, mode).to_bits().into(),
-        FromU16 => F32::from_u16(x as u16, mode).to_bits().into(),
-        FromI32 => F32::from_i32(x as i32, mode).to_bits().into(),
-        FromU32 => F32::from_u32(x as u32, mode).to_bits().into(),
-        FromI64 => F32::from_i64(x as i64, mode).to_bits().into(),
-        FromU64 => F32::from_u64(x, mode).to_bits().into(),
-        FromF16 => F16::from_bits(x as u16).to_f32(mode).to_bits().into(),
-        FromF64 => F64::from_bits(x).to_f32(mode).to_bits().into(),
-        I32ToF16 => F16::from_i32(x as i32, mode).to_bits().into(),
-        U32ToF16 => F16::from_u32(x as u32, mode).to_bits().into(),
-        _ => return None,
-    };
+    let bits = match operation.format() {
+        Type::F16 => compute::<F16>(operation, mode, case),
+        Type::F32 => compute::<F32>(operation, mode, case),
+        Type::F64 => compute::<F64>(operation, mode, case),
+        _ => None,
+    }?;
     flags.get();
-    Some(Outcome { bits, flags: flags.to_bits() })
+    Some(Outcome::new(bits, flags.to_bits()))
 }
 
 #[test]
@@ -110,7 +123,7 @@ fn berkeley_softfloat_agrees() {
     for operation in Operation::ALL.iter().copied().filter(known) {
         for_all(operation, |env, case, ours| {
             let mut expected = berkeley(operation, env.rounding, case).unwrap();
-            if is_invalid_product_plus_nan(case) {
+            if is_invalid_product_plus_nan(operation, case) {
                 expected = by_reference(operation, env, case);
             }
             assert_outcome("Env", operation, env, case, [ours, expected]);
@@ -120,7 +133,19 @@ fn berkeley_softfloat_agrees() {
 
 /// APFloat's result, and its flags where it reports them.
 pub fn apfloat(operation: Operation, round: Round, case: Operands) -> Option<(u64, Option<u8>)> {
-    use Operation::*;
+    match operation.format() {
+        Type::F16 => apfloat_in::<Half>(operation, round, case),
+        Type::Bf16 => apfloat_in::<BFloat>(operation, round, case),
+        Type::F32 => apfloat_in::<Single>(operation, round, case),
+        _ => apfloat_in::<Double>(operation, round, case),
+    }
+}
+
+fn apfloat_in<F>(operation: Operation, round: Round, case: Operands) -> Option<(u64, Option<u8>)>
+where
+    F: FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double>,
+{
+    use Kind::*;
     fn with_flags<T>(result: StatusAnd<T>, bits: impl Fn(T) -> u128) -> (u64, Option<u8>) {
         // Its five flags are in the opposite order.
         (bits(result.value) as u64, Some(result.status.bits().reverse_bits() >> 3))
@@ -128,39 +153,34 @@ pub fn apfloat(operation: Operation, round: Round, case: Operands) -> Option<(u6
     fn float<T: Float>(result: StatusAnd<T>) -> (u64, Option<u8>) {
         with_flags(result, T::to_bits)
     }
-    fn convert<From: FloatConvert<To>, To: Float>(bits: u64, round: Round) -> (u64, Option<u8>) {
-        float(From::from_bits(bits.into()).convert_r(round, &mut false))
-    }
-    let plain = |value: Single| (value.to_bits() as u64, None);
-    let [a, b, c] = case.map(|bits| Single::from_bits((bits as u32).into()));
     let (from, to) = (operation.operands()[0], operation.results()[0]);
+    if from.format().is_none() {
+        return Some(float(F::from_i128_r(from.integer(case[0]), round)));
+    }
+    let [a, b, c] = case.map(|bits| F::from_bits((bits & from.mask()).into()));
     let width = to.width() as usize;
-    Some(match operation {
+    Some(match operation.kind() {
         Add => float(a.add_r(b, round)),
         Sub => float(a.sub_r(b, round)),
         Mul => float(a.mul_r(b, round)),
         MulAdd => float(a.mul_add_r(b, c, round)),
         Div => float(a.div_r(b, round)),
-        Rem => float(a.ieee_rem(b)),
+        Remainder => float(a.ieee_rem(b)),
         Fmod => float(a.c_fmod(b)),
-        RoundToIntExact => float(a.round_to_integral(round)),
+        RoundToIntegralExact => float(a.round_to_integral(round)),
         NextUp => float(a.next_up()),
         NextDown => float(a.next_down()),
-        Scalbn => plain(a.scalbn_r(case[1] as i32, round)),
+        Scalbn => (a.scalbn_r(case[1] as i32, round).to_bits() as u64, None),
         ToI16 | ToI32 | ToI64 => {
             with_flags(a.to_i128_r(width, round, &mut false), |x| (x as u64 & to.mask()).into())
         }
         ToU16 | ToU32 | ToU64 => with_flags(a.to_u128_r(width, round, &mut false), |x| x),
-        ToF16 => convert::<Single, Half>(case[0], round),
-        ToBf16 => convert::<Single, BFloat>(case[0], round),
-        ToF64 => convert::<Single, Double>(case[0], round),
-        FromF16 => convert::<Half, Single>(case[0], round),
-        FromBf16 => convert::<BFloat, Single>(case[0], round),
-        FromF64 => convert::<Double, Single>(case[0], round),
-        FromI16 | FromU16 | FromI32 | FromU32 | FromI64 | FromU64 => {
-            float(Single::from_i128_r(from.integer(case[0]), round))
-        }
-        I32ToF16 | U32ToF16 => float(Half::from_i128_r(from.integer(case[0]), round)),
+        Convert => match to {
+            Type::F16 => float::<Half>(a.convert_r(round, &mut false)),
+            Type::Bf16 => float::<BFloat>(a.convert_r(round, &mut false)),
+            Type::F32 => float::<Single>(a.convert_r(round, &mut false)),
+            _ => float::<Double>(a.convert_r(round, &mut false)),
+        },
         _ => return None,
     })
 }
@@ -191,11 +211,11 @@ fn apfloat_agrees() {
                 _ => Round::TowardZero,
             };
             let (bits, flags) = apfloat(operation, round, case).unwrap();
-            let flags = flags.filter(|_| !is_invalid_product_plus_nan(case));
+            let flags = flags.filter(|_| !is_invalid_product_plus_nan(operation, case));
             let second = by_reference(operation, env, case).flags;
             let format = operation.results()[0].format();
             let missed = format.map_or(0, |format| missed_by_apfloat(format, bits));
-            let expected = Outcome { bits, flags: flags.map_or(second, |f| f | second & missed) };
+            let expected = Outcome::new(bits, flags.map_or(second, |f| f | second & missed));
             if !tolerance.accepts(operation, ours, expected) {
                 assert_outcome("Env", operation, env, case, [ours, expected]);
             }

@@ -6,7 +6,7 @@ use std::process::{Command, Output};
 
 use subnormal::{Arch, Env, Rounding};
 use subnormal_conformance::environment;
-use subnormal_conformance::operation::{Operands, Operation, Outcome, flag};
+use subnormal_conformance::operation::{Kind, Operation, Outcome, Type, flag};
 use tempfile::TempDir;
 
 use crate::{assert_both_match, cases_with_all_edges};
@@ -43,12 +43,13 @@ impl Guest {
         Self { name, cpu, flags, folder }
     }
 
-    fn eval(&self, operation: Operation, control: u64, cases: &[Operands]) -> Option<Vec<Outcome>> {
+    /// Runs cases of three operands and a control register.
+    fn eval(&self, operation: Operation, cases: &[[u64; 4]]) -> Option<Vec<Outcome>> {
         let input = self.folder.path().join("cases");
         let bytes: Vec<_> = cases.as_flattened().iter().map(|bits| bits.to_le_bytes()).collect();
         fs::write(&input, bytes.as_flattened()).unwrap();
         let ran = run(Command::new(format!("qemu-{}", self.name))
-            .args(["-cpu", self.cpu, "guest", operation.name(), &control.to_string()])
+            .args(["-cpu", self.cpu, "guest", operation.name()])
             .current_dir(&self.folder)
             .stdin(File::open(input).unwrap()));
         if ran.status.code() == Some(NO_INSTRUCTION) {
@@ -59,7 +60,7 @@ impl Guest {
             let [bits, status] = words.map(u64::from_le_bytes);
             let raised = self.flags.iter().enumerate().filter(|(bit, _)| status >> bit & 1 == 1);
             let flags = raised.map(|(_, flag)| flag).sum();
-            Outcome { bits: bits & operation.results()[0].mask(), flags }
+            Outcome::new(bits & operation.results()[0].mask(), flags)
         };
         Some(ran.stdout.as_chunks().0.as_chunks().0.iter().map(outcome).collect())
     }
@@ -67,20 +68,33 @@ impl Guest {
     /// Compares each operation in each environment for which `control` has a control register.
     /// Returns how many operations the guest has.
     fn compare(&self, arch: Arch, control: impl Fn(Operation, Env) -> Option<u64>) -> usize {
-        let tininess = Env::new(arch).tininess;
         let compare = |&&operation: &&Operation| {
-            let envs =
-                environment::all().filter(|env| env.arch == arch && env.tininess == tininess);
-            let envs =
-                envs.filter(|env| operation.rounds() || env.rounding == Rounding::NearestEven);
-            let mut runs = envs.filter_map(|env| Some((env, control(operation, env)?)));
-            runs.all(|(env, control)| {
-                let cases = cases_with_all_edges(operation, env);
-                let expected = self.eval(operation, control, &cases);
-                expected
-                    .map(|outcomes| assert_both_match(operation, env, &cases, &outcomes))
-                    .is_some()
-            })
+            if self.eval(operation, &[]).is_none() {
+                return false;
+            }
+            let has_half = [operation.format(), operation.results()[0]].contains(&Type::F16);
+            let runs: Vec<_> = environment::all()
+                .filter(|env| env.arch == arch && env.tininess == arch.tininess())
+                .filter(|env| operation.rounds() || env.rounding == Rounding::NearestEven)
+                .filter(|env| has_half || !env.flush_half)
+                .filter_map(|env| {
+                    Some((env, control(operation, env)?, cases_with_all_edges(operation, env)))
+                })
+                .collect();
+            let input = runs.iter().flat_map(|&(_, control, ref cases)| {
+                cases.iter().map(move |&[a, b, c]| [a, b, c, control])
+            });
+            let outcomes = self.eval(operation, &Vec::from_iter(input)).unwrap();
+            let mut outcomes = &outcomes[..];
+            for (env, _, cases) in runs {
+                assert_both_match(
+                    operation,
+                    env,
+                    &cases,
+                    outcomes.split_off(..cases.len()).unwrap(),
+                );
+            }
+            true
         };
         Operation::ALL.iter().filter(compare).count()
     }
@@ -88,7 +102,7 @@ impl Guest {
 
 /// FPCR, with the guest's own two bits for the modes that only some instructions have.
 fn fpcr(operation: Operation, env: Env) -> Option<u64> {
-    let to_integer = operation.converts_to_integer() || operation == Operation::RoundToInt;
+    let to_integer = operation.converts_to_integer() || operation.kind() == Kind::RoundToIntegral;
     let rounding = match env.rounding {
         Rounding::NearestEven => 0,
         Rounding::Up => 1 << 22,
@@ -98,14 +112,19 @@ fn fpcr(operation: Operation, env: Env) -> Option<u64> {
         Rounding::Odd => (operation == Operation::FromF64).then_some(2)?,
     };
     let flush = (env.flush_inputs == env.flush_outputs).then_some(u64::from(env.flush_inputs))?;
-    Some(rounding | flush << 24 | u64::from(env.arch == Arch::ArmDefaultNan) << 25)
+    Some(
+        rounding
+            | u64::from(env.flush_half) << 19
+            | flush << 24
+            | u64::from(env.arch == Arch::ArmDefaultNan) << 25,
+    )
 }
 
 fn arm(arch: Arch) {
     use flag::*;
     let fpsr = &[INVALID, DIVIDE_BY_ZERO, OVERFLOW, UNDERFLOW, INEXACT, 0, 0, DENORMAL];
     let guest = Guest::compile("aarch64", "armv8.6-a+sve+fp16+bf16", "max", fpsr);
-    assert_eq!(guest.compare(arch, fpcr), 41);
+    assert_eq!(guest.compare(arch, fpcr), 3 * 34 + 11);
 }
 
 #[test]
@@ -125,14 +144,14 @@ fn riscv_matches_its_instructions() {
     // QEMU renamed the extension from Zfh to zfh, so the CPU is whichever it accepts.
     let mut guest = Guest::compile("riscv64", "rv64gc_zfh", "rv64,zfh=true", fflags);
     let mut trial = Command::new("qemu-riscv64");
-    trial.args(["-cpu", guest.cpu, "guest", "f32_add", "0"]).current_dir(&guest.folder);
+    trial.args(["-cpu", guest.cpu, "guest", "f32_add"]).current_dir(&guest.folder);
     if !run(&mut trial).status.success() {
         guest.cpu = "rv64,Zfh=true";
     }
     let fcsr = |_, env: Env| {
         let modes = [NearestEven, TowardZero, Down, Up, NearestAway];
         let frm = modes.iter().position(|&mode| mode == env.rounding)?;
-        (!env.flush_inputs && !env.flush_outputs).then_some((frm as u64) << 5)
+        (!env.flush_inputs && !env.flush_outputs && !env.flush_half).then_some((frm as u64) << 5)
     };
-    assert_eq!(guest.compare(Arch::RiscV, fcsr), 30);
+    assert_eq!(guest.compare(Arch::RiscV, fcsr), 3 * 24 + 6);
 }

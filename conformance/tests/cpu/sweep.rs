@@ -58,11 +58,12 @@ fn a_slice_of_every_sweep_is_right() {
                     .iter()
                     .filter_map(move |subject| Job::new(operation, env, subject, space))
             });
-            let shard = format!("2/{}", space.blocks(operation) / 4).parse().unwrap();
+            let blocks = if Operation::BINARY32.contains(&operation) { 4 } else { 1 };
+            let shard = format!("2/{}", space.blocks(operation) / blocks).parse().unwrap();
             let results = finish(Sweep::new(jobs.collect(), shard));
             assert!(!results.jobs.is_empty());
             for job in results.jobs {
-                assert_eq!((job.tally.done, job.tally.wrong), (4, 0), "{job:#?}");
+                assert_eq!((job.tally.done, job.tally.wrong), (blocks, 0), "{job:#?}");
             }
         }
     }
@@ -80,6 +81,29 @@ fn one_wrong_bit_or_flag_is_found_with_the_command_that_repeats_it() {
         assert_eq!(seen[0], [&format!("{command} 3C00"), "3F800001 00", "3F800000 00"]);
         assert_eq!(seen[1], [&format!("{command} C000"), "C0000000 04", "C0000000 00"]);
     }
+}
+
+#[test]
+fn one_wrong_bit_or_flag_is_found_among_64_bit_results() {
+    const FAULTY: Subject = Subject {
+        kernel: |operation, env| {
+            Some(Kernel::Wide(Box::new(move |columns, results| {
+                let each = columns[0].iter().zip(results).map(|(&operand, result)| {
+                    let outcome = operation.eval(env, [operand, 0, 0]);
+                    *result = outcome.bits ^ u64::from(operand == 0x3C00) << 63;
+                    outcome.flags | (u8::from(operand == 0xC000) * flag::OVERFLOW)
+                });
+                each.fold(0, |all, flags| all | flags)
+            })))
+        },
+        ..Subject::SCALAR
+    };
+    let job =
+        Job::new(Operation::named("f16_to_f64").unwrap(), Env::new(Arch::X86), &FAULTY, Space::All);
+    let results = finish(Sweep::new(Vec::from_iter(job), Shard::WHOLE));
+    let mut found: Vec<_> = results.jobs[0].tally.examples.iter().map(|e| &e.found).collect();
+    found.sort();
+    assert_eq!(found, ["BFF0000000000000 00", "C000000000000000 04"]);
 }
 
 #[test]
@@ -167,7 +191,7 @@ fn a_stored_example_still_repeats_its_case() {
 
 /// Stored results count blocks, so a block must hold the same cases in every release.
 #[test]
-fn the_spaces_hold_the_cases_that_they_held_in_release_0_1_0() {
+fn the_spaces_hold_the_cases_that_they_held_in_earlier_releases() {
     static DIGEST: AtomicU64 = AtomicU64::new(0);
     const SPY: Subject = Subject {
         kernel: |operation, env| {
@@ -181,12 +205,19 @@ fn the_spaces_hold_the_cases_that_they_held_in_release_0_1_0() {
         },
         ..Subject::SCALAR
     };
-    for &operation in Operation::ALL {
-        for &space in Space::of(operation) {
-            let job = Job::new(operation, Env::new(Arch::X86), &SPY, space).unwrap();
-            let shard = format!("1/{}", space.blocks(operation) / 16).parse().unwrap();
-            finish(Sweep::new(vec![job], shard));
+    let digest = |operations: &[Operation]| {
+        for &operation in operations {
+            for &space in Space::of(operation) {
+                let job = Job::new(operation, Env::new(Arch::X86), &SPY, space).unwrap();
+                let shard = format!("1/{}", space.blocks(operation) / 16).parse().unwrap();
+                finish(Sweep::new(vec![job], shard));
+            }
         }
-    }
-    assert_eq!(DIGEST.load(Ordering::Relaxed), 15_994_416_708_959_122_722);
+        DIGEST.swap(0, Ordering::Relaxed)
+    };
+    assert_eq!(digest(Operation::BINARY32), 15_994_416_708_959_122_722, "as in 0.1.0");
+    let shapes = "f16_add bf16_scalbn f16_mulAdd bf16_mulAdd f64_add f64_mul f64_mulAdd f64_div f64_sqrt \
+                  f64_rem f64_scalbn f64_to_i64 f64_to_f16 i64_to_f64";
+    let shapes = shapes.split(' ').map(|name| Operation::named(name).unwrap());
+    assert_eq!(digest(&Vec::from_iter(shapes)), 15_058_417_148_052_299_423, "as in 0.2.0");
 }

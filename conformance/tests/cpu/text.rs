@@ -62,7 +62,7 @@ fn hex_floats_and_json_keep_every_bit() {
 #[test]
 fn a_hex_float_rounds_as_the_same_binary64_number_does() {
     let (double, mut rng) = (Format::F64, Rng::new(1));
-    for mut env in environment::all().filter(|env| !env.flush_inputs) {
+    for mut env in environment::all().filter(|env| !env.flush_inputs && !env.flush_half) {
         for case @ [x, ..] in cases(Operation::FromF64, env, 1000) {
             if !f64::from_bits(x).is_normal() {
                 continue;
@@ -74,7 +74,7 @@ fn a_hex_float_rounds_as_the_same_binary64_number_does() {
             let power = double.exponent(x) - double.bias() + 4 * (zeros.len() as i32 + 1)
                 - 4 * whole.len() as i32;
             let parsed = env.parse_hex(&format!("{sign}0x{whole}.{fraction}p{power}")).unwrap();
-            let found = Outcome { bits: parsed.to_bits().into(), flags: env.take_flags().bits() };
+            let found = Outcome::new(parsed.to_bits().into(), env.take_flags().bits());
             let expected = reference::eval(Operation::FromF64, env, case);
             assert_outcome("parse_hex", Operation::FromF64, env, case, [found, expected]);
         }
