@@ -5,6 +5,7 @@ use super::portable::Portable;
 use crate::Flags;
 use crate::catalog::{self, Element, Kernel, Modes, Output};
 use crate::machine::{Machine, Pair, Word};
+use crate::routines::{Context, Outcome};
 
 /// A machine with `L` lanes.
 pub(super) trait Lanes<const L: usize>: Machine {
@@ -67,15 +68,30 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         let mut all_flags = Word::<M>::from(0);
         for index in 0..out.len() {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
-            let (result, flags) = match catalog::quick::<K, E, M>(env, operands) {
+            let (result, flags) = match catalog::quick::<Shared<K>, E, M>(env, operands) {
                 Some(evaluated) => evaluated,
-                None => catalog::full::<K, E, M>(env, operands),
+                None => catalog::full::<Shared<K>, E, M>(env, operands),
             };
             out[index] = store(result);
             all_flags = all_flags | flags;
         }
         let lanes = all_flags.0.to_array().into_iter();
         Flags::from_bits(lanes.fold(0, |all, lane| all | lane.to_raw()) as u8)
+    }
+}
+
+/// `K`, which a debug build compiles once for each machine and calls. Inlined, it is compiled four
+/// times over: quick and full, with and without an environment. For a program that uses every
+/// operation, that takes minutes and gigabytes.
+struct Shared<K>(K);
+
+impl<K: Kernel> Kernel for Shared<K> {
+    const WORD_BITS: u32 = K::WORD_BITS;
+
+    #[cfg_attr(debug_assertions, inline(never))]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn apply<M: Machine>(cx: &mut Context<M>, operands: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {
+        K::apply(cx, operands)
     }
 }
 
