@@ -5,6 +5,9 @@
 // valid for what its function says; a null one gives SUBNORMAL_ERROR_POINTER. Floats are passed as
 // their bits, which no calling convention can disturb.
 //
+// subnormal_NAME computes in binary32. subnormal_f16_NAME, subnormal_bf16_NAME and
+// subnormal_f64_NAME do the same in binary16, bfloat16 and binary64.
+//
 // subnormal_batch_NAME does subnormal_NAME for `count` elements, and adds all their flags. Its
 // results may replace an operand of the same width, but must not otherwise overlap one.
 
@@ -100,6 +103,9 @@ struct VkPhysicalDeviceFloatControlsProperties;
 
 // Replace tiny results with zeros: x86's FTZ, and half of Arm's FZ.
 #define SUBNORMAL_FLUSH_OUTPUTS (1 << 1)
+
+// Flush binary16 operands and results, which the two above leave alone: Arm's FZ16.
+#define SUBNORMAL_FLUSH_HALF (1 << 2)
 
 // The result was rounded.
 #define SUBNORMAL_FLAG_INEXACT (1 << 0)
@@ -313,14 +319,38 @@ void subnormal_result_free(struct SubnormalResult *result);
 // `a + b`.
 SubnormalStatus subnormal_add(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
 
+SubnormalStatus subnormal_batch_add(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
 // `a - b`.
 SubnormalStatus subnormal_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+SubnormalStatus subnormal_batch_sub(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
 
 // `a * b`.
 SubnormalStatus subnormal_mul(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
 
+SubnormalStatus subnormal_batch_mul(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
+
 // `a / b`.
 SubnormalStatus subnormal_div(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+SubnormalStatus subnormal_batch_div(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    const uint32_t *b,
+                                    uint32_t *results,
+                                    size_t count);
 
 // `a * b + c`, rounded once.
 SubnormalStatus subnormal_mul_add(struct SubnormalEnv *env,
@@ -329,236 +359,6 @@ SubnormalStatus subnormal_mul_add(struct SubnormalEnv *env,
                                   uint32_t c,
                                   uint32_t *result);
 
-// The square root.
-SubnormalStatus subnormal_sqrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// IEEE 754's remainder: `a - n * b` for the integer `n` nearest to `a / b`.
-SubnormalStatus subnormal_remainder(struct SubnormalEnv *env,
-                                    uint32_t a,
-                                    uint32_t b,
-                                    uint32_t *result);
-
-// C's `fmod`: the remainder with the sign of `a`.
-SubnormalStatus subnormal_fmod(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
-
-// Rounds to an integral value in the current mode. It never raises inexact.
-SubnormalStatus subnormal_round_to_integral(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// Rounds to an integral value in the current mode, and raises inexact if that changes it.
-SubnormalStatus subnormal_round_to_integral_exact(struct SubnormalEnv *env,
-                                                  uint32_t a,
-                                                  uint32_t *result);
-
-// `a * 2^n`, rounded once.
-SubnormalStatus subnormal_scalbn(struct SubnormalEnv *env, uint32_t a, int32_t n, uint32_t *result);
-
-// `floor(log2 |a|)`. Zero gives negative infinity and raises divide-by-zero.
-SubnormalStatus subnormal_logb(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// The least number above `a`. It is never flushed.
-SubnormalStatus subnormal_next_up(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// The greatest number below `a`. It is never flushed.
-SubnormalStatus subnormal_next_down(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// A shader's `sign`: 1 or -1, and +0 for either zero or a NaN.
-SubnormalStatus subnormal_sign(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// A shader's `saturate`: `a` held to [+0, 1], and +0 for a NaN.
-SubnormalStatus subnormal_saturate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// `a == b`. Only a signalling NaN is invalid.
-SubnormalStatus subnormal_eq(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// `a < b`. Any NaN is invalid.
-SubnormalStatus subnormal_lt(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// `a <= b`. Any NaN is invalid.
-SubnormalStatus subnormal_le(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// `a == b`. Any NaN is invalid.
-SubnormalStatus subnormal_eq_signaling(struct SubnormalEnv *env,
-                                       uint32_t a,
-                                       uint32_t b,
-                                       bool *result);
-
-// `a < b`. Only a signalling NaN is invalid.
-SubnormalStatus subnormal_lt_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// `a <= b`. Only a signalling NaN is invalid.
-SubnormalStatus subnormal_le_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// Whether either is a NaN. Only a signalling one is invalid.
-SubnormalStatus subnormal_unordered(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
-
-// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
-SubnormalStatus subnormal_min(struct SubnormalEnv *env,
-                              uint32_t a,
-                              uint32_t b,
-                              uint32_t *result);
-
-// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
-SubnormalStatus subnormal_max(struct SubnormalEnv *env,
-                              uint32_t a,
-                              uint32_t b,
-                              uint32_t *result);
-
-// IEEE 754-2019's `minimum`: any NaN gives a NaN.
-SubnormalStatus subnormal_minimum(struct SubnormalEnv *env,
-                                  uint32_t a,
-                                  uint32_t b,
-                                  uint32_t *result);
-
-// IEEE 754-2019's `maximum`: any NaN gives a NaN.
-SubnormalStatus subnormal_maximum(struct SubnormalEnv *env,
-                                  uint32_t a,
-                                  uint32_t b,
-                                  uint32_t *result);
-
-// IEEE 754-2019's `minimumMagnitude`.
-SubnormalStatus subnormal_minimum_magnitude(struct SubnormalEnv *env,
-                                            uint32_t a,
-                                            uint32_t b,
-                                            uint32_t *result);
-
-// IEEE 754-2019's `maximumMagnitude`.
-SubnormalStatus subnormal_maximum_magnitude(struct SubnormalEnv *env,
-                                            uint32_t a,
-                                            uint32_t b,
-                                            uint32_t *result);
-
-// IEEE 754-2019's `minimumNumber`: a number wins over any NaN.
-SubnormalStatus subnormal_minimum_number(struct SubnormalEnv *env,
-                                         uint32_t a,
-                                         uint32_t b,
-                                         uint32_t *result);
-
-// IEEE 754-2019's `maximumNumber`: a number wins over any NaN.
-SubnormalStatus subnormal_maximum_number(struct SubnormalEnv *env,
-                                         uint32_t a,
-                                         uint32_t b,
-                                         uint32_t *result);
-
-// IEEE 754-2019's `minimumMagnitudeNumber`.
-SubnormalStatus subnormal_minimum_number_magnitude(struct SubnormalEnv *env,
-                                                   uint32_t a,
-                                                   uint32_t b,
-                                                   uint32_t *result);
-
-// IEEE 754-2019's `maximumMagnitudeNumber`.
-SubnormalStatus subnormal_maximum_number_magnitude(struct SubnormalEnv *env,
-                                                   uint32_t a,
-                                                   uint32_t b,
-                                                   uint32_t *result);
-
-// IEEE 754-2008's `minNum`, and Arm's `fminnm`: a number wins over a quiet NaN.
-SubnormalStatus subnormal_min_num(struct SubnormalEnv *env,
-                                  uint32_t a,
-                                  uint32_t b,
-                                  uint32_t *result);
-
-// IEEE 754-2008's `maxNum`, and Arm's `fmaxnm`: a number wins over a quiet NaN.
-SubnormalStatus subnormal_max_num(struct SubnormalEnv *env,
-                                  uint32_t a,
-                                  uint32_t b,
-                                  uint32_t *result);
-
-// IEEE 754-2008's `minNumMag`.
-SubnormalStatus subnormal_min_num_magnitude(struct SubnormalEnv *env,
-                                            uint32_t a,
-                                            uint32_t b,
-                                            uint32_t *result);
-
-// IEEE 754-2008's `maxNumMag`.
-SubnormalStatus subnormal_max_num_magnitude(struct SubnormalEnv *env,
-                                            uint32_t a,
-                                            uint32_t b,
-                                            uint32_t *result);
-
-// Rounds to an `i16` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_i16(struct SubnormalEnv *env, uint32_t a, int16_t *result);
-
-// Rounds to a `u16` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_u16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
-
-// Rounds to an `i32` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_i32(struct SubnormalEnv *env, uint32_t a, int32_t *result);
-
-// Rounds to a `u32` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_u32(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
-
-// Rounds to the bits of a binary16.
-SubnormalStatus subnormal_to_f16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
-
-// Rounds to the bits of a bfloat16.
-SubnormalStatus subnormal_to_bf16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
-
-// Converts an `i16`, exactly.
-SubnormalStatus subnormal_from_i16(struct SubnormalEnv *env, int16_t n, uint32_t *result);
-
-// Converts a `u16`, exactly.
-SubnormalStatus subnormal_from_u16(struct SubnormalEnv *env, uint16_t n, uint32_t *result);
-
-// Rounds an `i32`.
-SubnormalStatus subnormal_from_i32(struct SubnormalEnv *env, int32_t n, uint32_t *result);
-
-// Rounds a `u32`.
-SubnormalStatus subnormal_from_u32(struct SubnormalEnv *env, uint32_t n, uint32_t *result);
-
-// Converts the bits of a binary16, exactly.
-SubnormalStatus subnormal_from_f16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
-
-// Converts the bits of a bfloat16, exactly.
-SubnormalStatus subnormal_from_bf16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
-
-// Rounds an `i32` straight to the bits of a binary16.
-SubnormalStatus subnormal_i32_to_f16(struct SubnormalEnv *env, int32_t n, uint16_t *result);
-
-// Rounds a `u32` straight to the bits of a binary16.
-SubnormalStatus subnormal_u32_to_f16(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
-
-// Rounds to an `i64` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_i64(struct SubnormalEnv *env, uint32_t a, int64_t *result);
-
-// Rounds to a `u64` in the current mode. Out of range is invalid.
-SubnormalStatus subnormal_to_u64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
-
-// Converts to the bits of a binary64, exactly.
-SubnormalStatus subnormal_to_f64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
-
-// Rounds an `i64`.
-SubnormalStatus subnormal_from_i64(struct SubnormalEnv *env, int64_t n, uint32_t *result);
-
-// Rounds a `u64`.
-SubnormalStatus subnormal_from_u64(struct SubnormalEnv *env, uint64_t n, uint32_t *result);
-
-// Rounds the bits of a binary64.
-SubnormalStatus subnormal_from_f64(struct SubnormalEnv *env, uint64_t bits, uint32_t *result);
-
-SubnormalStatus subnormal_batch_add(struct SubnormalEnv *env,
-                                    const uint32_t *a,
-                                    const uint32_t *b,
-                                    uint32_t *results,
-                                    size_t count);
-
-SubnormalStatus subnormal_batch_sub(struct SubnormalEnv *env,
-                                    const uint32_t *a,
-                                    const uint32_t *b,
-                                    uint32_t *results,
-                                    size_t count);
-
-SubnormalStatus subnormal_batch_mul(struct SubnormalEnv *env,
-                                    const uint32_t *a,
-                                    const uint32_t *b,
-                                    uint32_t *results,
-                                    size_t count);
-
-SubnormalStatus subnormal_batch_div(struct SubnormalEnv *env,
-                                    const uint32_t *a,
-                                    const uint32_t *b,
-                                    uint32_t *results,
-                                    size_t count);
-
 SubnormalStatus subnormal_batch_mul_add(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
@@ -566,10 +366,19 @@ SubnormalStatus subnormal_batch_mul_add(struct SubnormalEnv *env,
                                         uint32_t *results,
                                         size_t count);
 
+// The square root.
+SubnormalStatus subnormal_sqrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
 SubnormalStatus subnormal_batch_sqrt(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      uint32_t *results,
                                      size_t count);
+
+// IEEE 754's remainder: `a - n * b` for the integer `n` nearest to `a / b`.
+SubnormalStatus subnormal_remainder(struct SubnormalEnv *env,
+                                    uint32_t a,
+                                    uint32_t b,
+                                    uint32_t *result);
 
 SubnormalStatus subnormal_batch_remainder(struct SubnormalEnv *env,
                                           const uint32_t *a,
@@ -577,21 +386,35 @@ SubnormalStatus subnormal_batch_remainder(struct SubnormalEnv *env,
                                           uint32_t *results,
                                           size_t count);
 
+// C's `fmod`: the remainder with the sign of `a`.
+SubnormalStatus subnormal_fmod(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
 SubnormalStatus subnormal_batch_fmod(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      const uint32_t *b,
                                      uint32_t *results,
                                      size_t count);
 
+// Rounds to an integral value in the current mode. It never raises inexact.
+SubnormalStatus subnormal_round_to_integral(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
 SubnormalStatus subnormal_batch_round_to_integral(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   uint32_t *results,
                                                   size_t count);
 
+// Rounds to an integral value in the current mode, and raises inexact if that changes it.
+SubnormalStatus subnormal_round_to_integral_exact(struct SubnormalEnv *env,
+                                                  uint32_t a,
+                                                  uint32_t *result);
+
 SubnormalStatus subnormal_batch_round_to_integral_exact(struct SubnormalEnv *env,
                                                         const uint32_t *a,
                                                         uint32_t *results,
                                                         size_t count);
+
+// `a * 2^n`, rounded once.
+SubnormalStatus subnormal_scalbn(struct SubnormalEnv *env, uint32_t a, int32_t n, uint32_t *result);
 
 SubnormalStatus subnormal_batch_scalbn(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -599,30 +422,48 @@ SubnormalStatus subnormal_batch_scalbn(struct SubnormalEnv *env,
                                        uint32_t *results,
                                        size_t count);
 
+// `floor(log2 |a|)`. Zero gives negative infinity and raises divide-by-zero.
+SubnormalStatus subnormal_logb(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
 SubnormalStatus subnormal_batch_logb(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      uint32_t *results,
                                      size_t count);
+
+// The least number above `a`. It is never flushed.
+SubnormalStatus subnormal_next_up(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
 SubnormalStatus subnormal_batch_next_up(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         uint32_t *results,
                                         size_t count);
 
+// The greatest number below `a`. It is never flushed.
+SubnormalStatus subnormal_next_down(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
 SubnormalStatus subnormal_batch_next_down(struct SubnormalEnv *env,
                                           const uint32_t *a,
                                           uint32_t *results,
                                           size_t count);
+
+// A shader's `sign`: 1 or -1, and +0 for either zero or a NaN.
+SubnormalStatus subnormal_sign(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
 SubnormalStatus subnormal_batch_sign(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      uint32_t *results,
                                      size_t count);
 
+// A shader's `saturate`: `a` held to [+0, 1], and +0 for a NaN.
+SubnormalStatus subnormal_saturate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
 SubnormalStatus subnormal_batch_saturate(struct SubnormalEnv *env,
                                          const uint32_t *a,
                                          uint32_t *results,
                                          size_t count);
+
+// `a == b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_eq(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
 SubnormalStatus subnormal_batch_eq(struct SubnormalEnv *env,
                                    const uint32_t *a,
@@ -630,11 +471,17 @@ SubnormalStatus subnormal_batch_eq(struct SubnormalEnv *env,
                                    bool *results,
                                    size_t count);
 
+// `a < b`. Any NaN is invalid.
+SubnormalStatus subnormal_lt(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
 SubnormalStatus subnormal_batch_lt(struct SubnormalEnv *env,
                                    const uint32_t *a,
                                    const uint32_t *b,
                                    bool *results,
                                    size_t count);
+
+// `a <= b`. Any NaN is invalid.
+SubnormalStatus subnormal_le(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
 SubnormalStatus subnormal_batch_le(struct SubnormalEnv *env,
                                    const uint32_t *a,
@@ -642,11 +489,20 @@ SubnormalStatus subnormal_batch_le(struct SubnormalEnv *env,
                                    bool *results,
                                    size_t count);
 
+// `a == b`. Any NaN is invalid.
+SubnormalStatus subnormal_eq_signaling(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       uint32_t b,
+                                       bool *result);
+
 SubnormalStatus subnormal_batch_eq_signaling(struct SubnormalEnv *env,
                                              const uint32_t *a,
                                              const uint32_t *b,
                                              bool *results,
                                              size_t count);
+
+// `a < b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_lt_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
 SubnormalStatus subnormal_batch_lt_quiet(struct SubnormalEnv *env,
                                          const uint32_t *a,
@@ -654,11 +510,17 @@ SubnormalStatus subnormal_batch_lt_quiet(struct SubnormalEnv *env,
                                          bool *results,
                                          size_t count);
 
+// `a <= b`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_le_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
 SubnormalStatus subnormal_batch_le_quiet(struct SubnormalEnv *env,
                                          const uint32_t *a,
                                          const uint32_t *b,
                                          bool *results,
                                          size_t count);
+
+// Whether either is a NaN. Only a signalling one is invalid.
+SubnormalStatus subnormal_unordered(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
 SubnormalStatus subnormal_batch_unordered(struct SubnormalEnv *env,
                                           const uint32_t *a,
@@ -666,11 +528,23 @@ SubnormalStatus subnormal_batch_unordered(struct SubnormalEnv *env,
                                           bool *results,
                                           size_t count);
 
+// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
+SubnormalStatus subnormal_min(struct SubnormalEnv *env,
+                              uint32_t a,
+                              uint32_t b,
+                              uint32_t *result);
+
 SubnormalStatus subnormal_batch_min(struct SubnormalEnv *env,
                                     const uint32_t *a,
                                     const uint32_t *b,
                                     uint32_t *results,
                                     size_t count);
+
+// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
+SubnormalStatus subnormal_max(struct SubnormalEnv *env,
+                              uint32_t a,
+                              uint32_t b,
+                              uint32_t *result);
 
 SubnormalStatus subnormal_batch_max(struct SubnormalEnv *env,
                                     const uint32_t *a,
@@ -678,11 +552,23 @@ SubnormalStatus subnormal_batch_max(struct SubnormalEnv *env,
                                     uint32_t *results,
                                     size_t count);
 
+// IEEE 754-2019's `minimum`: any NaN gives a NaN.
+SubnormalStatus subnormal_minimum(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
 SubnormalStatus subnormal_batch_minimum(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
                                         uint32_t *results,
                                         size_t count);
+
+// IEEE 754-2019's `maximum`: any NaN gives a NaN.
+SubnormalStatus subnormal_maximum(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
 
 SubnormalStatus subnormal_batch_maximum(struct SubnormalEnv *env,
                                         const uint32_t *a,
@@ -690,11 +576,23 @@ SubnormalStatus subnormal_batch_maximum(struct SubnormalEnv *env,
                                         uint32_t *results,
                                         size_t count);
 
+// IEEE 754-2019's `minimumMagnitude`.
+SubnormalStatus subnormal_minimum_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
 SubnormalStatus subnormal_batch_minimum_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   const uint32_t *b,
                                                   uint32_t *results,
                                                   size_t count);
+
+// IEEE 754-2019's `maximumMagnitude`.
+SubnormalStatus subnormal_maximum_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
 
 SubnormalStatus subnormal_batch_maximum_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
@@ -702,11 +600,23 @@ SubnormalStatus subnormal_batch_maximum_magnitude(struct SubnormalEnv *env,
                                                   uint32_t *results,
                                                   size_t count);
 
+// IEEE 754-2019's `minimumNumber`: a number wins over any NaN.
+SubnormalStatus subnormal_minimum_number(struct SubnormalEnv *env,
+                                         uint32_t a,
+                                         uint32_t b,
+                                         uint32_t *result);
+
 SubnormalStatus subnormal_batch_minimum_number(struct SubnormalEnv *env,
                                                const uint32_t *a,
                                                const uint32_t *b,
                                                uint32_t *results,
                                                size_t count);
+
+// IEEE 754-2019's `maximumNumber`: a number wins over any NaN.
+SubnormalStatus subnormal_maximum_number(struct SubnormalEnv *env,
+                                         uint32_t a,
+                                         uint32_t b,
+                                         uint32_t *result);
 
 SubnormalStatus subnormal_batch_maximum_number(struct SubnormalEnv *env,
                                                const uint32_t *a,
@@ -714,11 +624,23 @@ SubnormalStatus subnormal_batch_maximum_number(struct SubnormalEnv *env,
                                                uint32_t *results,
                                                size_t count);
 
+// IEEE 754-2019's `minimumMagnitudeNumber`.
+SubnormalStatus subnormal_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                   uint32_t a,
+                                                   uint32_t b,
+                                                   uint32_t *result);
+
 SubnormalStatus subnormal_batch_minimum_number_magnitude(struct SubnormalEnv *env,
                                                          const uint32_t *a,
                                                          const uint32_t *b,
                                                          uint32_t *results,
                                                          size_t count);
+
+// IEEE 754-2019's `maximumMagnitudeNumber`.
+SubnormalStatus subnormal_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                   uint32_t a,
+                                                   uint32_t b,
+                                                   uint32_t *result);
 
 SubnormalStatus subnormal_batch_maximum_number_magnitude(struct SubnormalEnv *env,
                                                          const uint32_t *a,
@@ -726,11 +648,23 @@ SubnormalStatus subnormal_batch_maximum_number_magnitude(struct SubnormalEnv *en
                                                          uint32_t *results,
                                                          size_t count);
 
+// IEEE 754-2008's `minNum`, and Arm's `fminnm`: a number wins over a quiet NaN.
+SubnormalStatus subnormal_min_num(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
+
 SubnormalStatus subnormal_batch_min_num(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
                                         uint32_t *results,
                                         size_t count);
+
+// IEEE 754-2008's `maxNum`, and Arm's `fmaxnm`: a number wins over a quiet NaN.
+SubnormalStatus subnormal_max_num(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t *result);
 
 SubnormalStatus subnormal_batch_max_num(struct SubnormalEnv *env,
                                         const uint32_t *a,
@@ -738,11 +672,23 @@ SubnormalStatus subnormal_batch_max_num(struct SubnormalEnv *env,
                                         uint32_t *results,
                                         size_t count);
 
+// IEEE 754-2008's `minNumMag`.
+SubnormalStatus subnormal_min_num_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
+
 SubnormalStatus subnormal_batch_min_num_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   const uint32_t *b,
                                                   uint32_t *results,
                                                   size_t count);
+
+// IEEE 754-2008's `maxNumMag`.
+SubnormalStatus subnormal_max_num_magnitude(struct SubnormalEnv *env,
+                                            uint32_t a,
+                                            uint32_t b,
+                                            uint32_t *result);
 
 SubnormalStatus subnormal_batch_max_num_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
@@ -750,70 +696,160 @@ SubnormalStatus subnormal_batch_max_num_magnitude(struct SubnormalEnv *env,
                                                   uint32_t *results,
                                                   size_t count);
 
+// Rounds to an `i16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i16(struct SubnormalEnv *env, uint32_t a, int16_t *result);
+
 SubnormalStatus subnormal_batch_to_i16(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        int16_t *results,
                                        size_t count);
+
+// Rounds to a `u16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
 
 SubnormalStatus subnormal_batch_to_u16(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        uint16_t *results,
                                        size_t count);
 
+// Rounds to an `i32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i32(struct SubnormalEnv *env, uint32_t a, int32_t *result);
+
 SubnormalStatus subnormal_batch_to_i32(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        int32_t *results,
                                        size_t count);
+
+// Rounds to a `u32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u32(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
 SubnormalStatus subnormal_batch_to_u32(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        uint32_t *results,
                                        size_t count);
 
+// Rounds to an `i64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_i64(struct SubnormalEnv *env, uint32_t a, int64_t *result);
+
+SubnormalStatus subnormal_batch_to_i64(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       int64_t *results,
+                                       size_t count);
+
+// Rounds to a `u64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_u64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_to_u64(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint64_t *results,
+                                       size_t count);
+
+// Rounds to the bits of a binary16.
+SubnormalStatus subnormal_to_f16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
 SubnormalStatus subnormal_batch_to_f16(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        uint16_t *results,
                                        size_t count);
+
+// Rounds to the bits of a bfloat16.
+SubnormalStatus subnormal_to_bf16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
 
 SubnormalStatus subnormal_batch_to_bf16(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         uint16_t *results,
                                         size_t count);
 
-SubnormalStatus subnormal_batch_from_i16(struct SubnormalEnv *env,
-                                         const int16_t *n,
-                                         uint32_t *results,
-                                         size_t count);
+// Converts to the bits of a binary64, exactly.
+SubnormalStatus subnormal_to_f64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
 
-SubnormalStatus subnormal_batch_from_u16(struct SubnormalEnv *env,
-                                         const uint16_t *n,
-                                         uint32_t *results,
-                                         size_t count);
+SubnormalStatus subnormal_batch_to_f64(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint64_t *results,
+                                       size_t count);
 
-SubnormalStatus subnormal_batch_from_i32(struct SubnormalEnv *env,
-                                         const int32_t *n,
-                                         uint32_t *results,
-                                         size_t count);
-
-SubnormalStatus subnormal_batch_from_u32(struct SubnormalEnv *env,
-                                         const uint32_t *n,
-                                         uint32_t *results,
-                                         size_t count);
+// Converts the bits of a binary16, exactly.
+SubnormalStatus subnormal_from_f16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
 
 SubnormalStatus subnormal_batch_from_f16(struct SubnormalEnv *env,
                                          const uint16_t *bits,
                                          uint32_t *results,
                                          size_t count);
 
+// Converts the bits of a bfloat16, exactly.
+SubnormalStatus subnormal_from_bf16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
+
 SubnormalStatus subnormal_batch_from_bf16(struct SubnormalEnv *env,
                                           const uint16_t *bits,
                                           uint32_t *results,
                                           size_t count);
 
+// Rounds the bits of a binary64.
+SubnormalStatus subnormal_from_f64(struct SubnormalEnv *env, uint64_t bits, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_f64(struct SubnormalEnv *env,
+                                         const uint64_t *bits,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Converts an `i16`, exactly.
+SubnormalStatus subnormal_from_i16(struct SubnormalEnv *env, int16_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_i16(struct SubnormalEnv *env,
+                                         const int16_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Converts a `u16`, exactly.
+SubnormalStatus subnormal_from_u16(struct SubnormalEnv *env, uint16_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_u16(struct SubnormalEnv *env,
+                                         const uint16_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Rounds an `i32`.
+SubnormalStatus subnormal_from_i32(struct SubnormalEnv *env, int32_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_i32(struct SubnormalEnv *env,
+                                         const int32_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Rounds a `u32`.
+SubnormalStatus subnormal_from_u32(struct SubnormalEnv *env, uint32_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_u32(struct SubnormalEnv *env,
+                                         const uint32_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Rounds an `i64`.
+SubnormalStatus subnormal_from_i64(struct SubnormalEnv *env, int64_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_i64(struct SubnormalEnv *env,
+                                         const int64_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Rounds a `u64`.
+SubnormalStatus subnormal_from_u64(struct SubnormalEnv *env, uint64_t n, uint32_t *result);
+
+SubnormalStatus subnormal_batch_from_u64(struct SubnormalEnv *env,
+                                         const uint64_t *n,
+                                         uint32_t *results,
+                                         size_t count);
+
+// Rounds an `i32` straight to the bits of a binary16.
+SubnormalStatus subnormal_i32_to_f16(struct SubnormalEnv *env, int32_t n, uint16_t *result);
+
 SubnormalStatus subnormal_batch_i32_to_f16(struct SubnormalEnv *env,
                                            const int32_t *n,
                                            uint16_t *results,
                                            size_t count);
+
+// Rounds a `u32` straight to the bits of a binary16.
+SubnormalStatus subnormal_u32_to_f16(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
 
 SubnormalStatus subnormal_batch_u32_to_f16(struct SubnormalEnv *env,
                                            const uint32_t *n,
@@ -857,6 +893,1551 @@ SubnormalStatus subnormal_batch_modf(struct SubnormalEnv *env,
                                      uint32_t *fractions,
                                      uint32_t *wholes,
                                      size_t count);
+
+SubnormalStatus subnormal_f16_add(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_add(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_sub(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_sub(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_mul(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_mul(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_div(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_div(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_mul_add(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t c,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_mul_add(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            const uint16_t *c,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_sqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_sqrt(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_remainder(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_remainder(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              const uint16_t *b,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f16_fmod(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_fmod(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_round_to_integral(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_round_to_integral(struct SubnormalEnv *env,
+                                                      const uint16_t *a,
+                                                      uint16_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f16_round_to_integral_exact(struct SubnormalEnv *env,
+                                                      uint16_t a,
+                                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_round_to_integral_exact(struct SubnormalEnv *env,
+                                                            const uint16_t *a,
+                                                            uint16_t *results,
+                                                            size_t count);
+
+SubnormalStatus subnormal_f16_scalbn(struct SubnormalEnv *env,
+                                     uint16_t a,
+                                     int32_t n,
+                                     uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_scalbn(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           const int32_t *n,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_logb(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_logb(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_next_up(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_next_up(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_next_down(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_next_down(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f16_sign(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_sign(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_saturate(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_saturate(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f16_eq(struct SubnormalEnv *env,
+                                       const uint16_t *a,
+                                       const uint16_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f16_lt(struct SubnormalEnv *env,
+                                       const uint16_t *a,
+                                       const uint16_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f16_le(struct SubnormalEnv *env,
+                                       const uint16_t *a,
+                                       const uint16_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f16_eq_signaling(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           uint16_t b,
+                                           bool *result);
+
+SubnormalStatus subnormal_batch_f16_eq_signaling(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const uint16_t *b,
+                                                 bool *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_lt_quiet(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       bool *result);
+
+SubnormalStatus subnormal_batch_f16_lt_quiet(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             bool *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_le_quiet(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       bool *result);
+
+SubnormalStatus subnormal_batch_f16_le_quiet(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             bool *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_unordered(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        bool *result);
+
+SubnormalStatus subnormal_batch_f16_unordered(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              const uint16_t *b,
+                                              bool *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f16_min(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_min(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_max(struct SubnormalEnv *env,
+                                  uint16_t a,
+                                  uint16_t b,
+                                  uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_max(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_minimum(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_minimum(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_maximum(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_maximum(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_minimum_magnitude(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t b,
+                                                uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_minimum_magnitude(struct SubnormalEnv *env,
+                                                      const uint16_t *a,
+                                                      const uint16_t *b,
+                                                      uint16_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f16_maximum_magnitude(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t b,
+                                                uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_maximum_magnitude(struct SubnormalEnv *env,
+                                                      const uint16_t *a,
+                                                      const uint16_t *b,
+                                                      uint16_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f16_minimum_number(struct SubnormalEnv *env,
+                                             uint16_t a,
+                                             uint16_t b,
+                                             uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_minimum_number(struct SubnormalEnv *env,
+                                                   const uint16_t *a,
+                                                   const uint16_t *b,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_maximum_number(struct SubnormalEnv *env,
+                                             uint16_t a,
+                                             uint16_t b,
+                                             uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_maximum_number(struct SubnormalEnv *env,
+                                                   const uint16_t *a,
+                                                   const uint16_t *b,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                       uint16_t a,
+                                                       uint16_t b,
+                                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                             const uint16_t *a,
+                                                             const uint16_t *b,
+                                                             uint16_t *results,
+                                                             size_t count);
+
+SubnormalStatus subnormal_f16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                       uint16_t a,
+                                                       uint16_t b,
+                                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                             const uint16_t *a,
+                                                             const uint16_t *b,
+                                                             uint16_t *results,
+                                                             size_t count);
+
+SubnormalStatus subnormal_f16_min_num(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_min_num(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_max_num(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_max_num(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_min_num_magnitude(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t b,
+                                                uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_min_num_magnitude(struct SubnormalEnv *env,
+                                                      const uint16_t *a,
+                                                      const uint16_t *b,
+                                                      uint16_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f16_max_num_magnitude(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t b,
+                                                uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_max_num_magnitude(struct SubnormalEnv *env,
+                                                      const uint16_t *a,
+                                                      const uint16_t *b,
+                                                      uint16_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f16_to_i16(struct SubnormalEnv *env, uint16_t a, int16_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_i16(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           int16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_u16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_u16(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_i32(struct SubnormalEnv *env, uint16_t a, int32_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_i32(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           int32_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_u32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_u32(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint32_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_i64(struct SubnormalEnv *env, uint16_t a, int64_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_i64(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           int64_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_u64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_u64(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint64_t *results,
+                                           size_t count);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_f16_compare_quiet(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            uint16_t b,
+                                            int32_t *order);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
+SubnormalStatus subnormal_f16_compare_signaling(struct SubnormalEnv *env,
+                                                uint16_t a,
+                                                uint16_t b,
+                                                int32_t *order);
+
+// Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
+SubnormalStatus subnormal_f16_frexp(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t *fraction,
+                                    int32_t *power);
+
+// Splits a number into its fractional and its integral part.
+SubnormalStatus subnormal_f16_modf(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t *fraction,
+                                   uint16_t *whole);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_f16_frexp(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *fractions,
+                                          int32_t *powers,
+                                          size_t count);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_f16_modf(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *fractions,
+                                         uint16_t *wholes,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_from_i16(struct SubnormalEnv *env, int16_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_i16(struct SubnormalEnv *env,
+                                             const int16_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_from_u16(struct SubnormalEnv *env, uint16_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_u16(struct SubnormalEnv *env,
+                                             const uint16_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_from_i32(struct SubnormalEnv *env, int32_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_i32(struct SubnormalEnv *env,
+                                             const int32_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_from_u32(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_u32(struct SubnormalEnv *env,
+                                             const uint32_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_from_i64(struct SubnormalEnv *env, int64_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_i64(struct SubnormalEnv *env,
+                                             const int64_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_from_u64(struct SubnormalEnv *env, uint64_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_from_u64(struct SubnormalEnv *env,
+                                             const uint64_t *n,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f16_to_bf16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_bf16(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_to_f32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_f32(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint32_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_to_f64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f16_to_f64(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint64_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_add(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_add(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_sub(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_sub(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_mul(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_mul(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_div(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_div(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_mul_add(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t c,
+                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_mul_add(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             const uint16_t *c,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_sqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_sqrt(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_remainder(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_remainder(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               const uint16_t *b,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_bf16_fmod(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t b,
+                                    uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_fmod(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          const uint16_t *b,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_round_to_integral(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_round_to_integral(struct SubnormalEnv *env,
+                                                       const uint16_t *a,
+                                                       uint16_t *results,
+                                                       size_t count);
+
+SubnormalStatus subnormal_bf16_round_to_integral_exact(struct SubnormalEnv *env,
+                                                       uint16_t a,
+                                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_round_to_integral_exact(struct SubnormalEnv *env,
+                                                             const uint16_t *a,
+                                                             uint16_t *results,
+                                                             size_t count);
+
+SubnormalStatus subnormal_bf16_scalbn(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      int32_t n,
+                                      uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_scalbn(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const int32_t *n,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_logb(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_logb(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_next_up(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_next_up(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_next_down(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_next_down(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_bf16_sign(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_sign(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_saturate(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_saturate(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_bf16_eq(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        bool *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_bf16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_bf16_lt(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        bool *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_bf16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+SubnormalStatus subnormal_batch_bf16_le(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        const uint16_t *b,
+                                        bool *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_bf16_eq_signaling(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            uint16_t b,
+                                            bool *result);
+
+SubnormalStatus subnormal_batch_bf16_eq_signaling(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const uint16_t *b,
+                                                  bool *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_lt_quiet(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        bool *result);
+
+SubnormalStatus subnormal_batch_bf16_lt_quiet(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              const uint16_t *b,
+                                              bool *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_le_quiet(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        bool *result);
+
+SubnormalStatus subnormal_batch_bf16_le_quiet(struct SubnormalEnv *env,
+                                              const uint16_t *a,
+                                              const uint16_t *b,
+                                              bool *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_unordered(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         bool *result);
+
+SubnormalStatus subnormal_batch_bf16_unordered(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               const uint16_t *b,
+                                               bool *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_bf16_min(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_min(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_max(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_max(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_minimum(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_minimum(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_maximum(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_maximum(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_minimum_magnitude(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t b,
+                                                 uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_minimum_magnitude(struct SubnormalEnv *env,
+                                                       const uint16_t *a,
+                                                       const uint16_t *b,
+                                                       uint16_t *results,
+                                                       size_t count);
+
+SubnormalStatus subnormal_bf16_maximum_magnitude(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t b,
+                                                 uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_maximum_magnitude(struct SubnormalEnv *env,
+                                                       const uint16_t *a,
+                                                       const uint16_t *b,
+                                                       uint16_t *results,
+                                                       size_t count);
+
+SubnormalStatus subnormal_bf16_minimum_number(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t b,
+                                              uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_minimum_number(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    const uint16_t *b,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_maximum_number(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t b,
+                                              uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_maximum_number(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    const uint16_t *b,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                        uint16_t a,
+                                                        uint16_t b,
+                                                        uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                              const uint16_t *a,
+                                                              const uint16_t *b,
+                                                              uint16_t *results,
+                                                              size_t count);
+
+SubnormalStatus subnormal_bf16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                        uint16_t a,
+                                                        uint16_t b,
+                                                        uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                              const uint16_t *a,
+                                                              const uint16_t *b,
+                                                              uint16_t *results,
+                                                              size_t count);
+
+SubnormalStatus subnormal_bf16_min_num(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_min_num(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_max_num(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_max_num(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_min_num_magnitude(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t b,
+                                                 uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_min_num_magnitude(struct SubnormalEnv *env,
+                                                       const uint16_t *a,
+                                                       const uint16_t *b,
+                                                       uint16_t *results,
+                                                       size_t count);
+
+SubnormalStatus subnormal_bf16_max_num_magnitude(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t b,
+                                                 uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_max_num_magnitude(struct SubnormalEnv *env,
+                                                       const uint16_t *a,
+                                                       const uint16_t *b,
+                                                       uint16_t *results,
+                                                       size_t count);
+
+SubnormalStatus subnormal_bf16_to_i16(struct SubnormalEnv *env, uint16_t a, int16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_i16(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            int16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_u16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_u16(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_i32(struct SubnormalEnv *env, uint16_t a, int32_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_i32(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            int32_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_u32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_u32(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint32_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_i64(struct SubnormalEnv *env, uint16_t a, int64_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_i64(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            int64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_u64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_u64(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint64_t *results,
+                                            size_t count);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_bf16_compare_quiet(struct SubnormalEnv *env,
+                                             uint16_t a,
+                                             uint16_t b,
+                                             int32_t *order);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
+SubnormalStatus subnormal_bf16_compare_signaling(struct SubnormalEnv *env,
+                                                 uint16_t a,
+                                                 uint16_t b,
+                                                 int32_t *order);
+
+// Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
+SubnormalStatus subnormal_bf16_frexp(struct SubnormalEnv *env,
+                                     uint16_t a,
+                                     uint16_t *fraction,
+                                     int32_t *power);
+
+// Splits a number into its fractional and its integral part.
+SubnormalStatus subnormal_bf16_modf(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t *fraction,
+                                    uint16_t *whole);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_bf16_frexp(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *fractions,
+                                           int32_t *powers,
+                                           size_t count);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_bf16_modf(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *fractions,
+                                          uint16_t *wholes,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_from_i16(struct SubnormalEnv *env, int16_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_i16(struct SubnormalEnv *env,
+                                              const int16_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_from_u16(struct SubnormalEnv *env, uint16_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_u16(struct SubnormalEnv *env,
+                                              const uint16_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_from_i32(struct SubnormalEnv *env, int32_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_i32(struct SubnormalEnv *env,
+                                              const int32_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_from_u32(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_u32(struct SubnormalEnv *env,
+                                              const uint32_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_from_i64(struct SubnormalEnv *env, int64_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_i64(struct SubnormalEnv *env,
+                                              const int64_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_from_u64(struct SubnormalEnv *env, uint64_t n, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_from_u64(struct SubnormalEnv *env,
+                                              const uint64_t *n,
+                                              uint16_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_bf16_to_f16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_f16(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_f32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_f32(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint32_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_to_f64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_bf16_to_f64(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_add(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_add(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_sub(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_sub(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_mul(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_mul(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_div(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_div(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_mul_add(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t c,
+                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_mul_add(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            const uint64_t *c,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_sqrt(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_sqrt(struct SubnormalEnv *env,
+                                         const uint64_t *a,
+                                         uint64_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f64_remainder(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        uint64_t b,
+                                        uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_remainder(struct SubnormalEnv *env,
+                                              const uint64_t *a,
+                                              const uint64_t *b,
+                                              uint64_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f64_fmod(struct SubnormalEnv *env,
+                                   uint64_t a,
+                                   uint64_t b,
+                                   uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_fmod(struct SubnormalEnv *env,
+                                         const uint64_t *a,
+                                         const uint64_t *b,
+                                         uint64_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f64_round_to_integral(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_round_to_integral(struct SubnormalEnv *env,
+                                                      const uint64_t *a,
+                                                      uint64_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f64_round_to_integral_exact(struct SubnormalEnv *env,
+                                                      uint64_t a,
+                                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_round_to_integral_exact(struct SubnormalEnv *env,
+                                                            const uint64_t *a,
+                                                            uint64_t *results,
+                                                            size_t count);
+
+SubnormalStatus subnormal_f64_scalbn(struct SubnormalEnv *env,
+                                     uint64_t a,
+                                     int32_t n,
+                                     uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_scalbn(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           const int32_t *n,
+                                           uint64_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_logb(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_logb(struct SubnormalEnv *env,
+                                         const uint64_t *a,
+                                         uint64_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f64_next_up(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_next_up(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_next_down(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_next_down(struct SubnormalEnv *env,
+                                              const uint64_t *a,
+                                              uint64_t *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f64_sign(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_sign(struct SubnormalEnv *env,
+                                         const uint64_t *a,
+                                         uint64_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f64_saturate(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_saturate(struct SubnormalEnv *env,
+                                             const uint64_t *a,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_eq(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f64_eq(struct SubnormalEnv *env,
+                                       const uint64_t *a,
+                                       const uint64_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f64_lt(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f64_lt(struct SubnormalEnv *env,
+                                       const uint64_t *a,
+                                       const uint64_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f64_le(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
+
+SubnormalStatus subnormal_batch_f64_le(struct SubnormalEnv *env,
+                                       const uint64_t *a,
+                                       const uint64_t *b,
+                                       bool *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f64_eq_signaling(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           uint64_t b,
+                                           bool *result);
+
+SubnormalStatus subnormal_batch_f64_eq_signaling(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const uint64_t *b,
+                                                 bool *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_lt_quiet(struct SubnormalEnv *env,
+                                       uint64_t a,
+                                       uint64_t b,
+                                       bool *result);
+
+SubnormalStatus subnormal_batch_f64_lt_quiet(struct SubnormalEnv *env,
+                                             const uint64_t *a,
+                                             const uint64_t *b,
+                                             bool *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_le_quiet(struct SubnormalEnv *env,
+                                       uint64_t a,
+                                       uint64_t b,
+                                       bool *result);
+
+SubnormalStatus subnormal_batch_f64_le_quiet(struct SubnormalEnv *env,
+                                             const uint64_t *a,
+                                             const uint64_t *b,
+                                             bool *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_unordered(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        uint64_t b,
+                                        bool *result);
+
+SubnormalStatus subnormal_batch_f64_unordered(struct SubnormalEnv *env,
+                                              const uint64_t *a,
+                                              const uint64_t *b,
+                                              bool *results,
+                                              size_t count);
+
+SubnormalStatus subnormal_f64_min(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_min(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_max(struct SubnormalEnv *env,
+                                  uint64_t a,
+                                  uint64_t b,
+                                  uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_max(struct SubnormalEnv *env,
+                                        const uint64_t *a,
+                                        const uint64_t *b,
+                                        uint64_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f64_minimum(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_minimum(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_maximum(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_maximum(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_minimum_magnitude(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t b,
+                                                uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_minimum_magnitude(struct SubnormalEnv *env,
+                                                      const uint64_t *a,
+                                                      const uint64_t *b,
+                                                      uint64_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f64_maximum_magnitude(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t b,
+                                                uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_maximum_magnitude(struct SubnormalEnv *env,
+                                                      const uint64_t *a,
+                                                      const uint64_t *b,
+                                                      uint64_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f64_minimum_number(struct SubnormalEnv *env,
+                                             uint64_t a,
+                                             uint64_t b,
+                                             uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_minimum_number(struct SubnormalEnv *env,
+                                                   const uint64_t *a,
+                                                   const uint64_t *b,
+                                                   uint64_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f64_maximum_number(struct SubnormalEnv *env,
+                                             uint64_t a,
+                                             uint64_t b,
+                                             uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_maximum_number(struct SubnormalEnv *env,
+                                                   const uint64_t *a,
+                                                   const uint64_t *b,
+                                                   uint64_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f64_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                       uint64_t a,
+                                                       uint64_t b,
+                                                       uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                             const uint64_t *a,
+                                                             const uint64_t *b,
+                                                             uint64_t *results,
+                                                             size_t count);
+
+SubnormalStatus subnormal_f64_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                       uint64_t a,
+                                                       uint64_t b,
+                                                       uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                             const uint64_t *a,
+                                                             const uint64_t *b,
+                                                             uint64_t *results,
+                                                             size_t count);
+
+SubnormalStatus subnormal_f64_min_num(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_min_num(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_max_num(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_max_num(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_min_num_magnitude(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t b,
+                                                uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_min_num_magnitude(struct SubnormalEnv *env,
+                                                      const uint64_t *a,
+                                                      const uint64_t *b,
+                                                      uint64_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f64_max_num_magnitude(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t b,
+                                                uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_max_num_magnitude(struct SubnormalEnv *env,
+                                                      const uint64_t *a,
+                                                      const uint64_t *b,
+                                                      uint64_t *results,
+                                                      size_t count);
+
+SubnormalStatus subnormal_f64_to_i16(struct SubnormalEnv *env, uint64_t a, int16_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_i16(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           int16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_u16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_u16(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_i32(struct SubnormalEnv *env, uint64_t a, int32_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_i32(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           int32_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_u32(struct SubnormalEnv *env, uint64_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_u32(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           uint32_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_i64(struct SubnormalEnv *env, uint64_t a, int64_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_i64(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           int64_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_u64(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_u64(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           uint64_t *results,
+                                           size_t count);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
+SubnormalStatus subnormal_f64_compare_quiet(struct SubnormalEnv *env,
+                                            uint64_t a,
+                                            uint64_t b,
+                                            int32_t *order);
+
+// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
+SubnormalStatus subnormal_f64_compare_signaling(struct SubnormalEnv *env,
+                                                uint64_t a,
+                                                uint64_t b,
+                                                int32_t *order);
+
+// Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
+SubnormalStatus subnormal_f64_frexp(struct SubnormalEnv *env,
+                                    uint64_t a,
+                                    uint64_t *fraction,
+                                    int32_t *power);
+
+// Splits a number into its fractional and its integral part.
+SubnormalStatus subnormal_f64_modf(struct SubnormalEnv *env,
+                                   uint64_t a,
+                                   uint64_t *fraction,
+                                   uint64_t *whole);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_f64_frexp(struct SubnormalEnv *env,
+                                          const uint64_t *a,
+                                          uint64_t *fractions,
+                                          int32_t *powers,
+                                          size_t count);
+
+// The three arrays must not overlap.
+SubnormalStatus subnormal_batch_f64_modf(struct SubnormalEnv *env,
+                                         const uint64_t *a,
+                                         uint64_t *fractions,
+                                         uint64_t *wholes,
+                                         size_t count);
+
+SubnormalStatus subnormal_f64_from_i16(struct SubnormalEnv *env, int16_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_i16(struct SubnormalEnv *env,
+                                             const int16_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_from_u16(struct SubnormalEnv *env, uint16_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_u16(struct SubnormalEnv *env,
+                                             const uint16_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_from_i32(struct SubnormalEnv *env, int32_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_i32(struct SubnormalEnv *env,
+                                             const int32_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_from_u32(struct SubnormalEnv *env, uint32_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_u32(struct SubnormalEnv *env,
+                                             const uint32_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_from_i64(struct SubnormalEnv *env, int64_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_i64(struct SubnormalEnv *env,
+                                             const int64_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_from_u64(struct SubnormalEnv *env, uint64_t n, uint64_t *result);
+
+SubnormalStatus subnormal_batch_f64_from_u64(struct SubnormalEnv *env,
+                                             const uint64_t *n,
+                                             uint64_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_f64_to_f16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_f16(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f64_to_bf16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_bf16(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_to_f32(struct SubnormalEnv *env, uint64_t a, uint32_t *result);
+
+SubnormalStatus subnormal_batch_f64_to_f32(struct SubnormalEnv *env,
+                                           const uint64_t *a,
+                                           uint32_t *results,
+                                           size_t count);
 
 #ifdef __cplusplus
 }  // extern "C"
