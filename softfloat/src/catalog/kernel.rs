@@ -93,7 +93,9 @@ pub(crate) fn run<K: Kernel, E: Modes, R: Output>(
     if const { K::WORD_BITS == 64 } {
         Scalar::<K, u64>::run(modes, a, b, c)
     } else {
-        Scalar::<K, u32>::run(modes, a, b, c)
+        // Two results joined in a `u64` come back from a call in registers, beside the flags.
+        let (words, flags): (u64, _) = Scalar::<K, u32>::run(modes, a, b, c);
+        (R::from_words((words as u32).into(), words >> 32, 32), flags)
     }
 }
 

@@ -142,7 +142,9 @@ pub fn to_integer<M: Machine, F: Binary<M>>(
 
     let whole = whole_part(a, to.bits, rounding);
     let limit = Wide::select(negative, to.most_negative_magnitude().into(), to.largest().into());
-    let invalid = a.magnitude().ge(F::power_of_two(to.bits)) | limit.lt(whole.value);
+    let beyond =
+        if to.bits > M::BITS { limit.lt(whole.value) } else { limit.low().lt(whole.value.low()) };
+    let invalid = a.magnitude().ge(F::power_of_two(to.bits)) | beyond;
     let integer = whole.value.negate_if(negative);
     let [nan, too_large, too_small] =
         cx.env.arch.invalid_integers(to.most_negative_magnitude().wrapping_neg(), to.largest());

@@ -53,6 +53,10 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
             Level::Avx2 | Level::Avx512 => super::x86::run::<K, E, A, B, O>(self, level, modes),
             // NEON cannot multiply 64-bit lanes, so the CPU's own integers are faster.
             _ if const { K::WORD_BITS == 64 } => self.vectors::<K, E, u64, 1>(modes),
+            // They are faster than SSE2 for the 16-bit formats too, and take less time to compile.
+            _ if const { cfg!(target_arch = "x86_64") && A::BITS == 16 && O::BITS != 32 } => {
+                self.vectors::<K, E, u32, 1>(modes)
+            }
             _ => self.vectors::<K, E, Portable, 4>(modes),
         }
     }

@@ -12,7 +12,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Level {
-    /// Four lanes of plain Rust, which the compiler turns into NEON on AArch64. Binary64 has one.
+    /// Plain Rust. It has four lanes where that pays, which become NEON on AArch64.
     Portable,
     /// Eight lanes of AVX2, or four for binary64.
     Avx2,

@@ -1,6 +1,8 @@
-//! Four lanes in plain Rust, shaped so that the compiler can vectorise them, and one of 64 bits.
+//! Four lanes in plain Rust, shaped so that the compiler can vectorise them, and the CPU's own
+//! integers as a single lane.
 
 use super::driver::Lanes;
+use crate::catalog::Element;
 use crate::machine::{Int, Machine, Pair};
 
 #[derive(Clone, Copy)]
@@ -118,16 +120,16 @@ impl Lanes<4> for Portable {
     }
 }
 
-impl Lanes<1> for u64 {
-    type Lane = u64;
+impl<M: Machine + Element> Lanes<1> for M {
+    type Lane = M;
 
     #[inline(always)]
-    fn from_array([word]: [u64; 1]) -> Self {
+    fn from_array([word]: [M; 1]) -> Self {
         word
     }
 
     #[inline(always)]
-    fn to_array(self) -> [u64; 1] {
+    fn to_array(self) -> [M; 1] {
         [self]
     }
 }
