@@ -47,7 +47,9 @@ pub mod machine;
 #[doc(hidden)]
 pub mod routines;
 
-pub use api::{BF16, F16, F32, F64, Float, ParseError, batch};
+#[cfg(not(mutating))]
+pub use api::batch;
+pub use api::{BF16, F16, F32, F64, Float, ParseError};
 pub use arch::Arch;
 #[doc(inline)]
 pub use catalog::Convert;

@@ -1,5 +1,7 @@
 //! What users call: the number types, the methods of [`Env`](crate::Env), slices and text.
 
+// Mutation testing leaves it out, since no test that judges a mutant uses it.
+#[cfg(not(mutating))]
 pub mod batch;
 mod conversions;
 mod decimal;
