@@ -178,7 +178,11 @@ macro_rules! like_the_primitive {
     ($test:ident: $F:ident, $f:ident) => {
         #[test]
         fn $test() {
-            let canonical = |x: $f| if x.is_nan() { $F::NAN.to_bits() } else { x.to_bits() };
+            // In sight of a square root, LLVM takes this for a needless test and keeps the root's own NaN.
+            let canonical = |x| match std::hint::black_box::<$f>(x) {
+                x if x.is_nan() => $F::NAN.to_bits(),
+                x => x.to_bits(),
+            };
             let operations = [Kind::MulAdd, Kind::Div, Kind::ToI32, Kind::ToU64]
                 .map(|kind| Operation::new(kind, Type::$F));
             for case in operations.into_iter().flat_map(|op| cases(op, Env::default(), 50_000)) {

@@ -118,6 +118,9 @@ answers! {
 
 /// A value that can be read from a kernel's result.
 pub trait Output: Copy {
+    /// Whether it is two results.
+    const IS_PAIR: bool = false;
+
     /// Reads it from two words of the given width.
     fn from_words(low: u64, high: u64, word_bits: u32) -> Self;
 }
@@ -130,6 +133,8 @@ impl<T: Element> Output for T {
 }
 
 impl<A: Element, B: Element> Output for (A, B) {
+    const IS_PAIR: bool = true;
+
     #[inline(always)]
     fn from_words(low: u64, high: u64, _: u32) -> Self {
         (A::from_raw(low), B::from_raw(high))

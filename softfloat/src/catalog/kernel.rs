@@ -92,6 +92,8 @@ pub(crate) fn run<K: Kernel, E: Modes, R: Output>(
 ) -> (R, Flags) {
     if const { K::WORD_BITS == 64 } {
         Scalar::<K, u64>::run(modes, a, b, c)
+    } else if const { !R::IS_PAIR } {
+        Scalar::<K, u32>::run(modes, a, b, c)
     } else {
         // Two results joined in a `u64` come back from a call in registers, beside the flags.
         let (words, flags): (u64, _) = Scalar::<K, u32>::run(modes, a, b, c);

@@ -100,9 +100,9 @@ pub(super) fn rounds_to_one<M: Machine, F: Binary<M>>(rounding: Rounding, a: F) 
     let [positive, negative] = match rounding {
         Rounding::NearestEven => [F::ONE_HALF; 2],
         Rounding::NearestAway => [F::ONE_HALF - 1; 2],
-        Rounding::TowardZero => [F::ONE; 2],
-        Rounding::Down => [F::ONE, 0],
-        Rounding::Up => [0, F::ONE],
+        Rounding::TowardZero => [F::MAGNITUDE; 2],
+        Rounding::Down => [F::MAGNITUDE, 0],
+        Rounding::Up => [0, F::MAGNITUDE],
         Rounding::Odd => [0; 2],
     };
     a.is_negative().select(negative, positive).lt_signed(a.magnitude())

@@ -1,5 +1,7 @@
 //! The loop that runs a kernel over slices, a vector at a time.
 
+use core::array::from_fn;
+
 use super::Level;
 use super::portable::Portable;
 use crate::Flags;
@@ -53,7 +55,7 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
             Level::Avx2 | Level::Avx512 => super::x86::run::<K, E, A, B, O>(self, level, modes),
             // NEON cannot multiply 64-bit lanes, so the CPU's own integers are faster.
             _ if const { K::WORD_BITS == 64 } => self.vectors::<K, E, u64, 1>(modes),
-            // They are faster than SSE2 for the 16-bit formats too, and take less time to compile.
+            // Few x86 CPUs lack AVX2, so for the 16-bit formats SSE2 is not worth its compile time.
             _ if const { cfg!(target_arch = "x86_64") && A::BITS == 16 && O::BITS != 32 } => {
                 self.vectors::<K, E, u32, 1>(modes)
             }
@@ -101,7 +103,7 @@ impl<K: Kernel> Kernel for Shared<K> {
 
 #[inline(always)]
 fn load<M: Lanes<L>, T: Element, const L: usize>(elements: &[T; L]) -> Pair<M> {
-    let low = Word(M::from_array(elements.map(word::<T, M::Lane, false>)));
+    let low = Word(M::from_array(from_fn(|lane| word::<T, M::Lane, false>(elements[lane]))));
     if const { T::BITS > M::BITS } {
         Pair { high: Word(M::from_array(elements.map(word::<T, M::Lane, true>))), low }
     } else {
@@ -119,7 +121,7 @@ fn word<T: Element, W: Element, const HIGH: bool>(element: T) -> W {
 fn store<M: Lanes<L>, T: Element, const L: usize>(words: Pair<M>) -> [T; L] {
     let (low, high) = (words.low.0.to_array(), words.high.0.to_array());
     if const { T::BITS > M::BITS } {
-        core::array::from_fn(|lane| T::from_words(low[lane].to_raw(), high[lane].to_raw(), M::BITS))
+        from_fn(|lane| T::from_words(low[lane].to_raw(), high[lane].to_raw(), M::BITS))
     } else {
         low.map(word::<M::Lane, T, false>)
     }
