@@ -5,25 +5,42 @@
 use super::rng::{Rng, ones};
 use crate::operation::{Format, Kind, Operands, Operation, Type};
 
-/// One case for `operation`. The random number `style` picks among the kinds of case, by its
-/// remainders modulo 3, 4 and 5.
-pub(super) fn case(operation: Operation, style: u32, rng: &mut Rng) -> Operands {
-    macro_rules! in_format {
-        ($format:expr) => {
-            Value::<{ $format.exponent_bits }, { $format.fraction_bits }>::case(
-                operation, style, rng,
-            )
-        };
+/// What the generator needs to know of an operation. Looking it up for each case would be slow.
+#[derive(Clone, Debug)]
+pub(super) struct Aim {
+    kind: Kind,
+    operands: &'static [Type],
+    result: Type,
+    rounds: bool,
+    in_format: fn(&Self, u32, &mut Rng) -> Operands,
+}
+
+impl Aim {
+    pub fn new(operation: Operation) -> Self {
+        macro_rules! generator {
+            ($format:expr) => {
+                Value::<{ $format.exponent_bits }, { $format.fraction_bits }>::case
+            };
+        }
+        Self {
+            kind: operation.kind(),
+            operands: operation.operands(),
+            result: operation.results()[0],
+            rounds: operation.rounds(),
+            in_format: match operation.format() {
+                Type::F16 => generator!(Format::F16),
+                Type::Bf16 => generator!(Format::BF16),
+                Type::F32 => generator!(Format::F32),
+                _ => generator!(Format::F64),
+            },
+        }
     }
-    if style.is_multiple_of(5) {
-        let types = operation.operands();
-        return std::array::from_fn(|i| types.get(i).map_or(0, |&ty| any(ty, rng)));
-    }
-    match operation.format() {
-        Type::F16 => in_format!(Format::F16),
-        Type::Bf16 => in_format!(Format::BF16),
-        Type::F32 => in_format!(Format::F32),
-        _ => in_format!(Format::F64),
+
+    /// One case. The random number `style` picks among the kinds of case, by its remainders modulo
+    /// 3, 4 and 5.
+    #[inline]
+    pub fn case(&self, style: u32, rng: &mut Rng) -> Operands {
+        (self.in_format)(self, style, rng)
     }
 }
 
@@ -44,10 +61,17 @@ impl<const EXPONENT: u32, const FRACTION: u32> Value<EXPONENT, FRACTION> {
     /// Whether products need more than 64 bits. The other formats are faster without.
     const IS_WIDE: bool = FRACTION > 29;
 
-    fn case(operation: Operation, style: u32, rng: &mut Rng) -> Operands {
+    fn case(aim: &Aim, style: u32, rng: &mut Rng) -> Operands {
+        let &Aim { kind, operands: types, result, rounds, .. } = aim;
+        if style.is_multiple_of(5) {
+            let any = |ty: Type, rng: &mut Rng| match ty.format() {
+                Some(_) => any_float(Self::FORMAT, rng),
+                None => any_integer(ty, rng),
+            };
+            return std::array::from_fn(|i| types.get(i).map_or(0, |&ty| any(ty, rng)));
+        }
         let pair = |[a, b]: [u64; 2]| [a, b, 0];
-        let (types, result) = (operation.operands(), operation.results()[0]);
-        let single = match operation.kind() {
+        let single = match kind {
             Kind::MulAdd => return Self::fused(style, rng),
             Kind::Mul => return pair(Self::factors(style, rng).map(|factor| factor.bits(rng))),
             Kind::Div => return pair(Self::quotient(rng)),
@@ -56,9 +80,9 @@ impl<const EXPONENT: u32, const FRACTION: u32> Value<EXPONENT, FRACTION> {
             _ if types.len() == 2 => return pair(Self::terms(style, rng)),
             Kind::Sqrt => Self::square(rng),
             Kind::Convert if types[0].format().is_none() => integer(types[0], result, rng),
-            Kind::Convert if operation.rounds() => narrowing(Self::FORMAT, result, rng),
-            Kind::Convert if types[0].width() == 16 => any(types[0], rng),
-            _ if style.is_multiple_of(4) => any(types[0], rng),
+            Kind::Convert if rounds => narrowing(Self::FORMAT, result, rng),
+            Kind::Convert if types[0].width() == 16 => any_float(Self::FORMAT, rng),
+            _ if style.is_multiple_of(4) => any_float(Self::FORMAT, rng),
             _ => Self::near_integer(result, rng),
         };
         [single, 0, 0]
@@ -250,6 +274,7 @@ fn product(a: u64, b: u64) -> u128 {
 }
 
 /// A biased exponent for a result: often subnormal, or next to either end of the normal range.
+#[inline(always)]
 fn result_exponent(format: Format, rng: &mut Rng) -> i32 {
     let (bias, precision) = (format.bias(), format.fraction_bits as i32 + 1);
     let (low, high) = rng.pick(&[
@@ -268,10 +293,17 @@ fn denormalisation(exponent: i32) -> u32 {
     (1 - exponent).max(0) as u32
 }
 
-/// Any value of a type, with zeros, subnormals, infinities and NaNs over-represented.
-fn any(ty: Type, rng: &mut Rng) -> u64 {
-    let (random, pattern) = (rng.bits(ty.width()), rng.pattern(ty.width()));
-    let Some(format) = ty.format() else { return rng.pick(&[random, pattern]) };
+/// Any integer, with long runs of ones and zeros over-represented.
+fn any_integer(ty: Type, rng: &mut Rng) -> u64 {
+    let choices = [rng.bits(ty.width()), rng.pattern(ty.width())];
+    rng.pick(&choices)
+}
+
+/// Any number of a format, with zeros, subnormals, infinities and NaNs over-represented.
+#[inline(always)]
+fn any_float(format: Format, rng: &mut Rng) -> u64 {
+    let width = 1 + format.exponent_bits + format.fraction_bits;
+    let (random, pattern) = (rng.bits(width), rng.pattern(width));
     let (sign, fraction) = (random & format.sign(), rng.pattern(format.fraction_bits));
     let (normal, special) = (random & format.infinity(), format.infinity());
     sign | rng.pick(&[random, random, pattern, normal | fraction, fraction, special | fraction, 0])

@@ -17,6 +17,7 @@
 mod aimed;
 mod rng;
 
+use aimed::Aim;
 pub use rng::Rng;
 
 use crate::operation::{Format, Operands, Operation, Type};
@@ -24,7 +25,7 @@ use crate::operation::{Format, Operands, Operation, Type};
 /// An endless iterator over the operands of one operation.
 #[derive(Clone, Debug)]
 pub struct Cases {
-    operation: Operation,
+    aim: Aim,
     rng: Rng,
     edges: Vec<Vec<u64>>,
     combinations: u64,
@@ -42,7 +43,14 @@ impl Cases {
     pub fn new(operation: Operation, seed: u64) -> Self {
         let edges: Vec<_> = operation.operands().iter().map(|&ty| edges(ty)).collect();
         let combinations = edges.iter().map(|values| values.len() as u64).product();
-        Self { operation, rng: Rng::new(seed), edges, combinations, index: 0, style: 0 }
+        Self {
+            aim: Aim::new(operation),
+            rng: Rng::new(seed),
+            edges,
+            combinations,
+            index: 0,
+            style: 0,
+        }
     }
 
     /// Goes on as if `index` cases had been given, with the combinations of edges that follow those.
@@ -93,7 +101,7 @@ impl Iterator for Cases {
         Some(if index.is_multiple_of(Self::EDGE_PERIOD) && index < self.edge_span() {
             self.combination(index / Self::EDGE_PERIOD)
         } else {
-            aimed::case(self.operation, self.style, &mut self.rng)
+            self.aim.case(self.style, &mut self.rng)
         })
     }
 

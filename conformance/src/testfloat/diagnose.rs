@@ -30,10 +30,45 @@ pub struct Alternative {
     pub untried: u64,
 }
 
+/// A case's index, and what its line says instead of the outcome under the given options.
+pub(super) type Difference = (usize, Outcome);
+
+/// The lines before the first wrong one. A file with none pays for them too, so they are packed.
+#[derive(Default)]
+struct Early {
+    count: usize,
+    /// Each case's operands, end to end, in as many bytes as each has.
+    bytes: Vec<u8>,
+    /// Where a line passed only by the given tolerance.
+    differences: Vec<Difference>,
+}
+
+impl Early {
+    fn keep(&mut self, types: &[Type], cases: &[Operands], differences: &[Difference]) {
+        let kept = differences.iter().filter(|(i, _)| *i < cases.len());
+        self.differences.extend(kept.map(|&(i, found)| (self.count + i, found)));
+        self.count += cases.len();
+        for case in cases {
+            for (ty, bits) in types.iter().zip(case) {
+                self.bytes.extend(bits.to_le_bytes());
+                self.bytes.truncate(self.bytes.len() - 8 + ty.width() as usize / 8);
+            }
+        }
+    }
+
+    fn cases(&self, types: &[Type]) -> Vec<Operands> {
+        let mut bytes = self.bytes.iter();
+        let mut operand = |ty: &Type| {
+            let low_first = (0..ty.width()).step_by(8).zip(&mut bytes);
+            low_first.map(|(shift, &byte)| u64::from(byte) << shift).sum()
+        };
+        (0..self.count).map(|_| [0, 1, 2].map(|i| types.get(i).map_or(0, &mut operand))).collect()
+    }
+}
+
 pub(super) struct Diagnosis {
     given: Alternative,
-    /// The cases before the first wrong line, and what their lines said.
-    early: (Vec<Operands>, Vec<Outcome>),
+    early: Early,
     /// `None` until a line is wrong.
     candidates: Option<Vec<Alternative>>,
     tried: usize,
@@ -46,18 +81,23 @@ impl Diagnosis {
     }
 
     /// Takes in a block of lines, which all passed as given unless `any_wrong`.
-    pub(super) fn observe(&mut self, cases: &[Operands], found: &[Outcome], any_wrong: bool) {
+    pub(super) fn observe(
+        &mut self,
+        cases: &[Operands],
+        differences: &[Difference],
+        any_wrong: bool,
+    ) {
+        let types = self.given.function.operation.operands();
         if self.candidates.is_some() {
-            self.eliminate(cases, found);
+            self.eliminate(cases, differences);
         } else if any_wrong {
             self.candidates = Some(self.every_candidate());
-            self.eliminate(cases, found);
-            let (cases, found) = std::mem::take(&mut self.early);
-            self.eliminate(&cases, &found);
+            self.eliminate(cases, differences);
+            let early = std::mem::take(&mut self.early);
+            self.eliminate(&early.cases(types), &early.differences);
         } else {
-            let kept = cases.len().min(REMEMBERED - self.early.0.len());
-            self.early.0.extend(&cases[..kept]);
-            self.early.1.extend(&found[..kept]);
+            let kept = cases.len().min(REMEMBERED - self.early.count);
+            self.early.keep(types, &cases[..kept], differences);
             self.given.untried += (cases.len() - kept) as u64;
         }
     }
@@ -82,10 +122,15 @@ impl Diagnosis {
             .collect()
     }
 
-    fn eliminate(&mut self, cases: &[Operands], found: &[Outcome]) {
-        let Some(candidates) = &mut self.candidates else { return };
+    fn eliminate(&mut self, cases: &[Operands], differences: &[Difference]) {
+        let Some(candidates) = self.candidates.as_mut().filter(|all| !all.is_empty()) else {
+            return;
+        };
+        let (mut found, mut room) = (Vec::new(), Vec::new());
+        self.given.function.each(cases, &mut found);
+        differences.iter().for_each(|&(i, said)| found[i] = said);
         for (cases, found) in cases.chunks(CHUNK).zip(found.chunks(CHUNK)) {
-            candidates.retain_mut(|candidate| candidate.fit(cases, found));
+            candidates.retain_mut(|candidate| candidate.fit(cases, found, &mut room));
         }
         self.tried += cases.len();
         if self.tried > REMEMBERED {
@@ -97,10 +142,11 @@ impl Diagnosis {
 
 impl Alternative {
     /// Widens the tolerance as far as these lines need. Returns false if none would do.
-    fn fit(&mut self, cases: &[Operands], found: &[Outcome]) -> bool {
+    fn fit(&mut self, cases: &[Operands], found: &[Outcome], room: &mut Vec<Outcome>) -> bool {
         let operation = self.function.operation;
-        let mut differences = found.iter().zip(self.function.each(cases)).filter(|(a, b)| *a != b);
-        differences.all(|(&found, expected)| {
+        let mut differences =
+            found.iter().zip(self.function.each(cases, room)).filter(|(a, b)| a != b);
+        differences.all(|(&found, &expected)| {
             let tolerance = &mut self.tolerance;
             tolerance.flags |= found.flags != expected.flags;
             if !tolerance.accepts(operation, found, expected) {

@@ -22,7 +22,7 @@ use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 
 pub use diagnose::Alternative;
-use diagnose::Diagnosis;
+use diagnose::{Diagnosis, Difference};
 pub use literal::{BadOperand, integer};
 pub use read::MAX_LINE;
 use read::{Reader, Row};
@@ -139,10 +139,11 @@ impl Function {
 
     /// The result and flags of one case.
     pub fn eval(&self, operands: Operands) -> Outcome {
-        self.each(&[operands])[0]
+        self.each(&[operands], &mut Vec::new())[0]
     }
 
-    fn each(&self, cases: &[Operands]) -> Vec<Outcome> {
+    /// The outcome of each case. They are kept in `room`, which is reused from block to block.
+    fn each<'a>(&self, cases: &[Operands], room: &'a mut Vec<Outcome>) -> &'a [Outcome] {
         let operation = match self.operation.kind() {
             Kind::RoundToIntegral if self.exact => {
                 Operation::new(Kind::RoundToIntegralExact, self.operation.format())
@@ -153,10 +154,10 @@ impl Function {
         if !self.exact && operation.converts_to_integer() {
             hidden |= flag::INEXACT;
         }
-        let mut outcomes = vec![Outcome::default(); cases.len()];
-        operation.each(self.env, cases, &mut outcomes);
-        outcomes.iter_mut().for_each(|outcome| outcome.flags &= !hidden);
-        outcomes
+        room.resize(cases.len(), Outcome::default());
+        operation.each(self.env, cases, room);
+        room.iter_mut().for_each(|outcome| outcome.flags &= !hidden);
+        room
     }
 
     /// Writes a line for each case.
@@ -167,12 +168,14 @@ impl Function {
     ) -> Result<(), Error> {
         const BLOCK: usize = 1024;
         let mut writer = Writer::new(output, self.operation);
+        let (mut block, mut room) = (Vec::new(), Vec::new());
         loop {
-            let block: Vec<_> = cases.by_ref().take(BLOCK).collect();
+            block.clear();
+            block.extend(cases.by_ref().take(BLOCK));
             if block.is_empty() {
                 return Ok(());
             }
-            writer.lines(&block, &self.each(&block))?;
+            writer.lines(&block, self.each(&block, &mut room))?;
         }
     }
 
@@ -202,22 +205,20 @@ impl Function {
             Outcome { bits: fields[0], second, flags: fields[results.len()] as u8 }
         };
         let reader = Reader::new(input, [operands, results, &[FLAGS]].concat(), tolerance.flags);
-        let (mut checked, mut found) = (0, Vec::new());
+        let mut checked = 0;
         let mut diagnosis = Diagnosis::new(*self, tolerance);
         self.read(reader, |rows, cases, expected| {
-            found.clear();
-            found.extend(rows.iter().map(said));
-            let is_wrong = |&i: &usize| {
-                found[i] != expected[i] && !tolerance.accepts(self.operation, found[i], expected[i])
-            };
-            let mut wrong = (0..rows.len()).filter(is_wrong).peekable();
-            diagnosis.observe(cases, &found, wrong.peek().is_some());
-            let last = wrong.find(|&i| {
+            let found = rows.iter().map(said).enumerate();
+            let differences: Vec<_> = found.filter(|&(i, found)| found != expected[i]).collect();
+            let is_wrong =
+                |&&(i, found): &&Difference| !tolerance.accepts(self.operation, found, expected[i]);
+            let mut wrong = differences.iter().filter(is_wrong).peekable();
+            diagnosis.observe(cases, &differences, wrong.peek().is_some());
+            let last = wrong.find(|&&(i, found)| {
                 let (line, operands) = (rows[i].line, cases[i]);
-                report(Mismatch { line, operands, found: found[i], expected: expected[i] })
-                    .is_break()
+                report(Mismatch { line, operands, found, expected: expected[i] }).is_break()
             });
-            checked += last.map_or(rows.len(), |i| i + 1) as u64;
+            checked += last.map_or(rows.len(), |(i, _)| i + 1) as u64;
             Ok(last.map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(())))
         })?;
         Ok(Verified { cases: checked, alternative: diagnosis.conclude() })
@@ -231,13 +232,14 @@ impl Function {
     ) -> Result<(), Error> {
         let types = self.operation.operands();
         let masks = [0, 1, 2].map(|i| types.get(i).map_or(0, |ty| ty.mask()));
-        let (mut rows, mut empty) = (Vec::new(), true);
+        let (mut rows, mut cases, mut room, mut empty) = (Vec::new(), Vec::new(), Vec::new(), true);
         while reader.fill()? {
             let parsed = reader.rows(&mut rows);
             let operands = |row: &Row| std::array::from_fn(|i| row.fields[i] & masks[i]);
-            let cases: Vec<_> = rows.iter().map(operands).collect();
+            cases.clear();
+            cases.extend(rows.iter().map(operands));
             empty &= cases.is_empty();
-            if block(&rows, &cases, &self.each(&cases))?.is_break() {
+            if block(&rows, &cases, self.each(&cases, &mut room))?.is_break() {
                 break;
             }
             parsed?;

@@ -167,6 +167,17 @@ fn an_alternative_must_fit_the_lines_before_the_first_wrong_one() {
 }
 
 #[test]
+fn an_alternative_admits_to_the_early_lines_that_it_did_not_try() {
+    let text =
+        "00000001 00000002 00000003 00\n".repeat((1 << 17) + 5000) + "3F800000 1 3F800001 01\n";
+    let verified = x86(Operation::Add)
+        .verify(text.as_bytes(), Tolerance::default(), |_| ControlFlow::Continue(()));
+    let alternative = verified.unwrap().alternative.unwrap();
+    assert_eq!(alternative.function.env.rounding, Rounding::Up);
+    assert!((1..=5000).contains(&alternative.untried), "{alternative:?}");
+}
+
+#[test]
 fn every_printed_argument_reads_back() {
     for ty in [Type::F16, Type::Bf16, Type::Signed(16)] {
         for value in (0..=ty.mask()).map(|bits| Value { ty, bits }) {
