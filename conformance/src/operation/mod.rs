@@ -46,7 +46,7 @@ impl Outcome {
     }
 }
 
-/// The bits of [`Outcome::flags`], each as in [`Flags`].
+/// The bits of [`Outcome::flags`], each as in [`subnormal::Flags`].
 pub mod flag {
     macro_rules! flags {
         ($($name:ident),*) => {$(

@@ -5,6 +5,8 @@
 mod arithmetic;
 mod bare;
 mod environment;
+#[cfg(all(feature = "num-traits", feature = "serde"))]
+mod interop;
 mod like_std;
 mod text;
 
