@@ -5,7 +5,7 @@ use std::hint::black_box;
 use subnormal::{Arch, Env, F32, batch};
 use subnormal_benches::{Ratio, Table};
 use subnormal_c::{SUBNORMAL_ARCH_X86, SubnormalEnv, SubnormalStatus};
-use subnormal_conformance::cases::Rng;
+use subnormal_conformance::oracle::cases::Rng;
 
 /// Too many for the branch predictor to learn.
 const COUNT: usize = 1 << 18;

@@ -5,8 +5,8 @@ use std::{env, fs};
 
 use ash::vk;
 use subnormal_benches::{Ratio, Table};
-use subnormal_conformance::testing::{Driver, compile};
 use subnormal_layer::{MANIFEST_FILE, NAME, library_file, manifest};
+use subnormal_testkit::{Driver, compile};
 
 const DISPATCHES: usize = 1000;
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use subnormal_conformance::check::{Instruction, Plan, Variant};
+use subnormal_conformance::device::check::{Instruction, Plan, Variant};
 
 use crate::files;
 use crate::probe::DeviceChoice;

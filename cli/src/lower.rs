@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::TypedValueParser;
 use serde::de::DeserializeOwned;
-use subnormal_conformance::probe::Profile;
+use subnormal_conformance::device::probe::Profile;
 use subnormal_lowering::{
     Accuracy, Denorm, Error, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, Target, lower,
     words_from_bytes,

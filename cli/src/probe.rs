@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use subnormal_conformance::probe::{self, Profile};
-use subnormal_conformance::vulkan::Device;
+use subnormal_conformance::device::probe::{self, Profile};
+use subnormal_vulkan::Device;
 
 use crate::files;
 

@@ -9,10 +9,10 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueHint;
 use clap::builder::TypedValueParser;
-use subnormal_conformance::vulkan::Error;
 use subnormal_layer::{MANIFEST_FILE, NAME, library_file, manifest, variables};
 use subnormal_lowering::profile::Profile;
 use subnormal_lowering::{Accuracy, Denorm, Round, Strategy};
+use subnormal_vulkan::Error;
 
 use crate::{files, spelling};
 

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Command};
-use subnormal_conformance::testfloat::integer;
+use subnormal_conformance::cpu::testfloat::integer;
 
 /// Our names, and what instruction sets, APIs and TestFloat call the same things, as [`fold`] leaves
 /// them.

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::{env, fs};
 
-use subnormal_conformance::testing::Driver;
 use subnormal_layer::{MANIFEST_FILE, NAME, library_file};
+use subnormal_testkit::Driver;
 
 /// A prefix, with a space in its name, whose `bin` holds the command.
 struct Prefix(tempfile::TempDir);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use subnormal::format::{BIAS, Binary, Binary32, FRACTION};
 
 use crate::graph::{Graph, Node, Op, Term, live};
-use crate::guard::{Checks, Guard, Region};
+use crate::guard::{Checks, Guard, LiveRegion};
 use crate::recipes::Key;
 use crate::{Fpu, Method, Operation, Path, Template};
 
@@ -106,7 +106,7 @@ impl RegionCompiler {
         code: &mut Graph,
     ) -> RegionCode {
         let live = live(region.nodes(), roots.iter().copied());
-        let uses = Region { graph: region, roots, live: &live, flush: method.flush };
+        let uses = LiveRegion { graph: region, roots, live: &live, flush: method.flush };
         let guard = self.plan(&uses, method, path);
         let screen = (path == Path::Native).then(|| guard.screen(&uses)).flatten();
         let mut checks = [Some(&guard.tests), screen.as_ref()]
@@ -152,7 +152,7 @@ impl RegionCompiler {
     }
 
     /// Which operations are quick or native on the path, and which values must be tested for that.
-    fn plan(&mut self, region: &Region, method: Method, path: Path) -> Guard {
+    fn plan(&mut self, region: &LiveRegion, method: Method, path: Path) -> Guard {
         let can_take = |(node, &live): (&Node, &bool)| {
             let Some(operation) = node.op.routine().filter(|_| live) else { return false };
             match path {

@@ -1,32 +1,20 @@
-//! Oracles, sweeps, proofs and a Vulkan runner for judging IEEE 754 arithmetic.
+//! Oracles, sweeps, device checks and proofs for judging IEEE 754 arithmetic.
+//!
+//! This crate serves the `subnormal` command. Its interface may change in any release.
 
-mod arithmetic;
-pub mod batch;
-pub mod cases;
-pub mod check;
-pub mod environment;
-pub mod host;
-mod kernel;
-pub mod operation;
-pub mod probe;
-pub mod prove;
-pub mod recorded;
-pub mod reference;
-pub mod sweep;
-pub mod testfloat;
-pub mod testing;
-pub mod vulkan;
+pub mod cpu;
+pub mod device;
+pub mod oracle;
+pub mod proof;
 
 use std::env;
 use std::path::PathBuf;
 
-/// The path in an environment variable, unless that is unset or empty.
-fn path_in(variable: &str) -> Option<PathBuf> {
-    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
-/// Where `scripts/test` keeps the tools that it installs.
-fn cache() -> PathBuf {
+/// Where `scripts/test` keeps the tools that it installs, the solver among them.
+#[doc(hidden)]
+pub fn cache() -> PathBuf {
+    let path_in =
+        |variable| env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
     let cache = path_in("XDG_CACHE_HOME").or_else(|| Some(path_in("HOME")?.join(".cache")));
     cache.unwrap_or_default().join("subnormal")
 }

@@ -3,7 +3,7 @@
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 use subnormal::{Arch, Env, F32};
-use subnormal_conformance::operation::{IntoBits, Operation};
+use subnormal_conformance::oracle::operation::{IntoBits, Operation};
 
 use crate::mixes::{Mix, Operands};
 use crate::rows::{Section, with_levels};

@@ -3,7 +3,7 @@
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::BFloat;
 use subnormal::{Arch, BF16, Env, F16, F64};
-use subnormal_conformance::operation::Operation;
+use subnormal_conformance::oracle::operation::Operation;
 
 use crate::mixes::{Mix, Operands};
 use crate::rows::{Section, with_levels};

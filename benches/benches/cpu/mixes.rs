@@ -1,8 +1,8 @@
 //! The operands that each operation is timed on.
 
 use subnormal::Float;
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::operation::{FromBits, IntoBits, Operation, Type};
+use subnormal_conformance::oracle::cases::Rng;
+use subnormal_conformance::oracle::operation::{FromBits, IntoBits, Operation, Type};
 
 /// A kind of workload.
 #[derive(Clone, Copy, PartialEq, Eq)]

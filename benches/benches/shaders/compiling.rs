@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use rspirv::binary::Assemble;
 use subnormal_benches::{Ratio, Row, Table};
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{compile, optimize};
+use subnormal_conformance::oracle::cases::Rng;
 use subnormal_lowering::Options;
+use subnormal_testkit::{compile, optimize};
 
 use crate::whole::WORKLOADS;
 use crate::{device, lowered, strategies, targeted};

@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use subnormal_benches::{Ratio, Table};
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::operation::Format;
-use subnormal_conformance::testing::{compile_with, optimize};
+use subnormal_conformance::oracle::cases::Rng;
+use subnormal_conformance::oracle::operation::Format;
+use subnormal_testkit::{compile_with, optimize};
 
 use crate::{device, lowered, strategies};
 

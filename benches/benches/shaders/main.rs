@@ -12,8 +12,8 @@ mod flush;
 mod kernels;
 mod whole;
 
-use subnormal_conformance::testing::{TestDevice, flushing_devices};
 use subnormal_lowering::{Options, Strategy, lower};
+use subnormal_testkit::{TestDevice, flushing_devices};
 
 /// The device with a fused fma if it is installed, else the next that flushes.
 fn device() -> &'static TestDevice {

@@ -1,10 +1,10 @@
 //! Whole shaders under the automatic strategy, straight from glslang and after `spirv-opt -O`.
 
 use subnormal_benches::{Ratio, Table};
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{compile_with, optimize};
-use subnormal_conformance::vulkan::{Canvas, Job};
+use subnormal_conformance::oracle::cases::Rng;
 use subnormal_lowering::{Accuracy, Options};
+use subnormal_testkit::{compile_with, optimize};
+use subnormal_vulkan::{Canvas, Job};
 
 use crate::{device, lowered, targeted};
 

@@ -6,8 +6,8 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{env, str};
 
-use subnormal_conformance::testing::{compile_with, flushing_devices, validate};
 use subnormal_lowering::words_from_bytes;
+use subnormal_testkit::{compile_with, flushing_devices, validate};
 
 const CRATE: &str = env!("CARGO_MANIFEST_DIR");
 

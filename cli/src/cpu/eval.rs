@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use subnormal::Flags;
-use subnormal_conformance::environment;
-use subnormal_conformance::operation::{Operands, flag};
-use subnormal_conformance::testfloat::{Error, Function, Value, operands_text, outcome_text};
+use subnormal_conformance::cpu::testfloat::{Error, Function, Value, operands_text, outcome_text};
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::{Operands, flag};
 
 use super::{FunctionArgs, finish};
 

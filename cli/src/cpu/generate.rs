@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::value_parser;
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::testfloat::Error;
+use subnormal_conformance::cpu::testfloat::Error;
+use subnormal_conformance::oracle::cases::Cases;
 
 use super::{FunctionArgs, finish};
 use crate::spelling::{natural, positive};

@@ -12,9 +12,9 @@ use std::process::ExitCode;
 
 use clap::builder::TypedValueParser;
 use subnormal::{Arch, Env, Rounding, Tininess};
-use subnormal_conformance::environment::{ARCHES, ROUNDINGS, TININESSES};
-use subnormal_conformance::operation::{Operation, Type};
-use subnormal_conformance::testfloat::{self, Function, Value};
+use subnormal_conformance::cpu::testfloat::{self, Function, Value};
+use subnormal_conformance::oracle::environment::{ARCHES, ROUNDINGS, TININESSES};
+use subnormal_conformance::oracle::operation::{Operation, Type};
 
 use crate::spelling::named;
 

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail, ensure};
-use subnormal_conformance::prove::{
+use subnormal_conformance::cpu::recorded::Code;
+use subnormal_conformance::proof::{
     Claim, Counterexample, Effort, Prover, Statement, Verdict, claims, topics,
 };
-use subnormal_conformance::recorded::Code;
 
 use super::named;
 use crate::files;

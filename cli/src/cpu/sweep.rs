@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use subnormal::Rounding;
-use subnormal_conformance::environment::{self, ROUNDINGS};
-use subnormal_conformance::operation::{Operation, Type};
-use subnormal_conformance::sweep::{
+use subnormal_conformance::cpu::sweep::{
     Job, Merger, RELEASE, Record, Releases, Results, Shard, Space, Subject, Sweep,
 };
+use subnormal_conformance::oracle::environment::{self, ROUNDINGS};
+use subnormal_conformance::oracle::operation::{Operation, Type};
 
 use super::{Machine, named, operation_names, operations_help};
 use crate::files;

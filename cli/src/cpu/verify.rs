@@ -7,11 +7,11 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use subnormal::Flags;
-use subnormal_conformance::environment;
-use subnormal_conformance::operation::Operation;
-use subnormal_conformance::testfloat::{
+use subnormal_conformance::cpu::testfloat::{
     Alternative, Error, Mismatch, Tolerance, Verified, operands_text, outcome_text,
 };
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::Operation;
 
 use super::FunctionArgs;
 use crate::files;

@@ -1,7 +1,7 @@
 //! `subnormal probe` and `subnormal check`.
 
-use subnormal_conformance::probe::Profile;
-use subnormal_conformance::testing::{Driver, not_covered};
+use subnormal_conformance::device::probe::Profile;
+use subnormal_testkit::{Driver, not_covered};
 
 use crate::Folder;
 

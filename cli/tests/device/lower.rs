@@ -2,10 +2,10 @@
 
 use std::fs::{self, File};
 
-use subnormal_conformance::testing::{compile, flushing_devices, validate};
 use subnormal_lowering::{
     Accuracy, Denorm, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, lower, words_from_bytes,
 };
+use subnormal_testkit::{compile, flushing_devices, validate};
 
 use crate::{EXAMPLE, Folder, flushing_driver};
 

@@ -6,7 +6,7 @@ mod lower;
 use std::fs;
 use std::process::Command;
 
-use subnormal_conformance::testing::Driver;
+use subnormal_testkit::Driver;
 use tempfile::TempDir;
 
 /// A folder to run the command in. It holds the README's example as `in.spv`.

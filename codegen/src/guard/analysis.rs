@@ -7,12 +7,12 @@
 use super::bounds::{Bound, NORMAL, Operands, exact_bound, native_bound};
 use super::check::{Passes, Test};
 use super::screen::{self, Facts};
-use super::{Guard, Region, Tests};
+use super::{Guard, LiveRegion, Tests};
 use crate::Operation;
 use crate::graph::{Node, Op, Term};
 
 pub(super) struct Analysis<'r> {
-    region: &'r Region<'r>,
+    region: &'r LiveRegion<'r>,
     /// What ordinary values are tested against.
     floor: i32,
     /// For a screen, how each node is used. A guard has none.
@@ -24,7 +24,7 @@ pub(super) struct Analysis<'r> {
     tests: Tests,
 }
 
-pub(super) struct Outcome {
+pub(super) struct Choices {
     pub guard: Guard,
     /// Whether a value that [decays](Bound::decays) had to be tested.
     pub tests_decaying: bool,
@@ -44,7 +44,7 @@ fn is_sign_change(node: &Node) -> bool {
 }
 
 impl<'r> Analysis<'r> {
-    pub fn of_guard(region: &'r Region, floor: i32) -> Self {
+    pub fn of_guard(region: &'r LiveRegion, floor: i32) -> Self {
         let nodes = region.graph.nodes();
         let mut sources = Vec::with_capacity(nodes.len());
         for (index, node) in (0..).zip(nodes) {
@@ -55,7 +55,7 @@ impl<'r> Analysis<'r> {
         Self { region, floor, uses: None, sources, facts, tests }
     }
 
-    pub fn of_screen(region: &'r Region, floor: i32) -> Self {
+    pub fn of_screen(region: &'r LiveRegion, floor: i32) -> Self {
         let analysis = Self::of_guard(region, floor);
         let mut uses = vec![Uses::default(); region.live.len()];
         let live_nodes = region.graph.nodes().iter().zip(region.live).filter(|&(_, &live)| live);
@@ -70,7 +70,7 @@ impl<'r> Analysis<'r> {
     }
 
     /// `candidates` marks the nodes that may take the fast path.
-    pub fn run(mut self, candidates: &[bool]) -> Outcome {
+    pub fn run(mut self, candidates: &[bool]) -> Choices {
         let mut fast = Vec::with_capacity(candidates.len());
         for (index, node) in self.region.graph.nodes().iter().enumerate() {
             let native = self.native(index, node, candidates[index]);
@@ -84,7 +84,7 @@ impl<'r> Analysis<'r> {
         }
         let mut tested = self.facts.iter().zip(&self.tests).filter(|(_, test)| test.is_some());
         let tests_decaying = tested.any(|(facts, _)| facts.bound.decays);
-        Outcome { guard: Guard { fast, tests: self.tests }, tests_decaying }
+        Choices { guard: Guard { fast, tests: self.tests }, tests_decaying }
     }
 
     /// A root must be right. A value with several users that no sum can absorb would need a test

@@ -45,7 +45,7 @@ const STRICTEST: i32 = -32;
 pub(super) type Tests = Vec<Option<Test>>;
 
 /// A region, with what is known of its nodes' uses.
-pub(super) struct Region<'r> {
+pub(super) struct LiveRegion<'r> {
     pub graph: &'r Graph,
     pub roots: &'r [Term],
     pub live: &'r [bool],
@@ -62,12 +62,12 @@ pub(super) struct Guard {
 
 impl Guard {
     /// `candidates` marks the live nodes that have a native instruction.
-    pub fn derive(region: &Region, candidates: &[bool]) -> Self {
+    pub fn derive(region: &LiveRegion, candidates: &[bool]) -> Self {
         Self::most_lenient(|floor| Analysis::of_guard(region, floor).run(candidates))
     }
 
     /// The plan that tests nothing. It takes the candidates that are safe for all inputs.
-    pub fn untested(region: &Region, candidates: &[bool]) -> Self {
+    pub fn untested(region: &LiveRegion, candidates: &[bool]) -> Self {
         Analysis::of_guard(region, i32::MIN).run(candidates).guard
     }
 
@@ -76,7 +76,7 @@ impl Guard {
     ///
     /// There is none under flush. A screen relies on wrong values being small, and a device that
     /// keeps a subnormal which should be zero can multiply it up to any size.
-    pub fn screen(&self, region: &Region) -> Option<Tests> {
+    pub fn screen(&self, region: &LiveRegion) -> Option<Tests> {
         if region.flush {
             return None;
         }
@@ -93,8 +93,8 @@ impl Guard {
 
     /// The plan with the lowest floor that costs no more than the strictest does, by bisection.
     /// A lower floor sends less data to the fallback.
-    fn most_lenient(plan: impl Fn(i32) -> analysis::Outcome) -> Self {
-        let analysis::Outcome { guard: mut best, tests_decaying } = plan(STRICTEST);
+    fn most_lenient(plan: impl Fn(i32) -> analysis::Choices) -> Self {
+        let analysis::Choices { guard: mut best, tests_decaying } = plan(STRICTEST);
         // In `exp(x) * y` the two floors must add up to -126. Lowering that of `y` would raise that
         // of the exponential, which is the factor that really gets small.
         if tests_decaying {

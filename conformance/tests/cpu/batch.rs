@@ -4,10 +4,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use subnormal::batch::{self, Level};
 use subnormal::{Arch, BF16, Env, F16, F32, F64, Flags, Float};
-use subnormal_conformance::batch::{Word, run};
-use subnormal_conformance::cases::{Cases, Rng};
-use subnormal_conformance::operation::{Element, Kind, Operands, Operation, Outcome};
-use subnormal_conformance::{environment, reference};
+use subnormal_conformance::cpu::batch::{Word, run};
+use subnormal_conformance::oracle::cases::{Cases, Rng};
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::{Answer, Element, Kind, Operands, Operation};
+use subnormal_conformance::oracle::reference;
 
 use crate::{assert_outcome, cases};
 
@@ -34,7 +35,7 @@ fn check_in<W: Word>(
     offsets: [usize; 4],
 ) {
     let modes = env.unwrap_or_default();
-    let mut expected = vec![Outcome::default(); cases.len()];
+    let mut expected = vec![Answer::default(); cases.len()];
     reference::each(operation, modes, cases, &mut expected);
     let all_flags = expected.iter().fold(0, |flags, outcome| flags | outcome.flags);
     let padded = [0, 1, 2].map(|i| {
@@ -53,7 +54,7 @@ fn check_in<W: Word>(
         };
         for ((result, &case), &expected) in results.iter_mut().zip(cases).zip(&expected) {
             let found =
-                Outcome { bits: std::mem::replace(result, untouched()).into_bits(), ..expected };
+                Answer { bits: std::mem::replace(result, untouched()).into_bits(), ..expected };
             assert_outcome(&who, operation, modes, case, [found, expected]);
         }
         assert_eq!(flags, all_flags, "{who} {operation:?} {modes:?} {cases:X?}");
@@ -130,7 +131,7 @@ fn frexp_and_modf<F: Float + Element>() {
             let mut flags = 0;
             for ((case, first), second) in cases.into_iter().zip(first).zip(second) {
                 let expected = reference::eval(operation, env, case);
-                let found = Outcome { bits: first.to_bits_u64(), second, ..expected };
+                let found = Answer { bits: first.to_bits_u64(), second, ..expected };
                 assert_outcome("batch", operation, env, case, [found, expected]);
                 flags |= expected.flags;
             }

@@ -4,25 +4,25 @@
 //! expose it, and on every case where it shows, we must side with an independent oracle.
 
 use subnormal::{Arch, Env, Rounding};
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::{Format, Operands, Operation, Outcome, Type, flag};
-use subnormal_conformance::reference;
-use subnormal_conformance::testfloat::{Function, operands_text, outcome_text};
+use subnormal_conformance::cpu::testfloat::{Function, operands_text, outcome_text};
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::operation::{Answer, Format, Operands, Operation, Type, flag};
+use subnormal_conformance::oracle::reference;
 
 use crate::assert_outcome;
 
 const SIGN: u64 = Format::F32.sign();
 
 /// Spoils the right outcome of a case.
-type Plant = fn(Operands, Outcome) -> Outcome;
+type Plant = fn(Operands, Answer) -> Answer;
 
 fn floats(case: Operands) -> [f32; 3] {
     case.map(|bits| f32::from_bits(bits as u32))
 }
 
 /// Only the bits are replaced, and only by a number, so no other difference can expose a plant.
-fn with(right: Outcome, value: f32) -> Outcome {
-    if value.is_nan() { right } else { Outcome { bits: value.to_bits().into(), ..right } }
+fn with(right: Answer, value: f32) -> Answer {
+    if value.is_nan() { right } else { Answer { bits: value.to_bits().into(), ..right } }
 }
 
 fn is_nan(bits: u64) -> bool {
@@ -89,7 +89,7 @@ fn an_unfused_fma_loses_the_low_bits_of_the_product() {
 #[test]
 fn overflow_is_raised_when_the_result_is_the_largest_finite_number() {
     kind(Operation::Mul, x86(Rounding::TowardZero), "7F7FFFFF 7F7FFFFF 7F7FFFFF 05", |_, right| {
-        Outcome { flags: right.flags & !flag::OVERFLOW, ..right }
+        Answer { flags: right.flags & !flag::OVERFLOW, ..right }
     });
 }
 
@@ -97,7 +97,7 @@ fn overflow_is_raised_when_the_result_is_the_largest_finite_number() {
 fn a_tiny_result_can_round_to_a_normal_number() {
     kind(Operation::Mul, nearest(), "3F7FFFFF 00800000 00800000 03", |_, right| {
         let is_normal = right.bits & !SIGN == Format::F32.min_normal();
-        Outcome { flags: right.flags & !(u8::from(is_normal) * flag::UNDERFLOW), ..right }
+        Answer { flags: right.flags & !(u8::from(is_normal) * flag::UNDERFLOW), ..right }
     });
 }
 
@@ -115,7 +115,7 @@ fn a_product_that_is_scaled_back_rounds_twice() {
 fn terms_with_equal_exponents_and_opposite_signs_cancel() {
     kind(Operation::Add, nearest(), "3F800000 BFC00000 BF000000 00", |[a, b, _], right| {
         let cancel = (a ^ b) >> Format::F32.fraction_bits == SIGN >> Format::F32.fraction_bits;
-        if cancel { Outcome { bits: a ^ SIGN, ..right } } else { right }
+        if cancel { Answer { bits: a ^ SIGN, ..right } } else { right }
     });
 }
 
@@ -135,13 +135,13 @@ fn normal_numbers_cancel_into_a_subnormal() {
 fn comparisons_hold_across_signs() {
     kind(Operation::Lt, nearest(), "BF800000 3F800000 1 00", |[a, b, _], right| {
         let across = (a ^ b) & SIGN != 0 && !is_nan(a) && !is_nan(b);
-        if across { Outcome { bits: (a < b).into(), ..right } } else { right }
+        if across { Answer { bits: (a < b).into(), ..right } } else { right }
     });
 }
 
 #[test]
 fn the_two_zeros_are_equal() {
-    kind(Operation::Eq, nearest(), "80000000 00000000 1 00", |[a, b, _], right| Outcome {
+    kind(Operation::Eq, nearest(), "80000000 00000000 1 00", |[a, b, _], right| Answer {
         bits: right.bits & u64::from(a == b),
         ..right
     });
@@ -149,7 +149,7 @@ fn the_two_zeros_are_equal() {
 
 #[test]
 fn a_subnormal_is_not_zero() {
-    kind(Operation::Eq, nearest(), "00000001 00000000 0 00", |[a, b, _], right| Outcome {
+    kind(Operation::Eq, nearest(), "00000001 00000000 0 00", |[a, b, _], right| Answer {
         bits: right.bits | u64::from(Format::F32.exponent(a | b) == 0),
         ..right
     });
@@ -157,7 +157,7 @@ fn a_subnormal_is_not_zero() {
 
 #[test]
 fn narrowing_toward_zero_saturates() {
-    kind(Operation::ToF16, x86(Rounding::TowardZero), "4788B800 7BFF 05", |_, right| Outcome {
+    kind(Operation::ToF16, x86(Rounding::TowardZero), "4788B800 7BFF 05", |_, right| Answer {
         bits: right.bits + u64::from(right.flags & flag::OVERFLOW != 0),
         ..right
     });
@@ -168,7 +168,7 @@ fn x86_lets_a_quiet_addend_hide_an_invalid_product() {
     kind(Operation::MulAdd, nearest(), "00000000 7F800000 7FC00003 7FC00003 00", |case, right| {
         let [a, b, _] = floats(case);
         let invalid = (a * b).is_nan() && !a.is_nan() && !b.is_nan();
-        if invalid { Outcome::new(0xFFC0_0000, flag::INVALID) } else { right }
+        if invalid { Answer::new(0xFFC0_0000, flag::INVALID) } else { right }
     });
 }
 
@@ -176,7 +176,7 @@ fn x86_lets_a_quiet_addend_hide_an_invalid_product() {
 fn arm_prefers_the_addends_nan() {
     let line = "3F800000 7FC00002 7FC00003 7FC00003 00";
     kind(Operation::MulAdd, Env::new(Arch::Arm), line, |[_, b, _], right| {
-        if is_nan(b) && right.flags == 0 { Outcome { bits: b, ..right } } else { right }
+        if is_nan(b) && right.flags == 0 { Answer { bits: b, ..right } } else { right }
     });
 }
 
@@ -184,7 +184,7 @@ fn arm_prefers_the_addends_nan() {
 fn x86_gives_a_signalling_nan_no_priority() {
     kind(Operation::Add, nearest(), "7FC00001 7F800002 7FC00001 10", |[_, b, _], right| {
         let quiet = Format::F32.quiet_bit();
-        if is_nan(b) && b & quiet == 0 { Outcome { bits: b | quiet, ..right } } else { right }
+        if is_nan(b) && b & quiet == 0 { Answer { bits: b | quiet, ..right } } else { right }
     });
 }
 
@@ -198,13 +198,13 @@ fn convert(bits: u64, from: Type, to: Type) -> u64 {
 }
 
 /// Does a fused multiply-add in binary32, and rounds the result again to `format`.
-fn fused_through_binary32(format: Type, case: Operands, right: Outcome) -> Outcome {
+fn fused_through_binary32(format: Type, case: Operands, right: Answer) -> Answer {
     let widened = case.map(|x| convert(x, format, Type::F32));
     let single = reference::eval(Operation::MulAdd, nearest(), widened).bits;
     if is_nan(single) {
         right
     } else {
-        Outcome { bits: convert(single, Type::F32, format), ..right }
+        Answer { bits: convert(single, Type::F32, format), ..right }
     }
 }
 
@@ -220,11 +220,11 @@ fn a_16_bit_fma_through_binary32_rounds_twice() {
 
 #[test]
 fn narrowing_through_binary32_rounds_twice() {
-    kind(named("f64_to_f16"), nearest(), "3FF0020000000001 3C01 01", |case, right| Outcome {
+    kind(named("f64_to_f16"), nearest(), "3FF0020000000001 3C01 01", |case, right| Answer {
         bits: convert(convert(case[0], Type::F64, Type::F32), Type::F32, Type::F16),
         ..right
     });
-    kind(named("i32_to_bf16"), nearest(), "40400001 4E81 01", |case, right| Outcome {
+    kind(named("i32_to_bf16"), nearest(), "40400001 4E81 01", |case, right| Answer {
         bits: convert(convert(case[0], Type::Signed(32), Type::F32), Type::F32, Type::Bf16),
         ..right
     });
@@ -236,7 +236,7 @@ fn binary64_normal_numbers_cancel_into_a_subnormal() {
     kind(named("f64_add"), nearest(), line, |case, right| {
         let [a, b, _] = case.map(f64::from_bits);
         let is_lost = a.is_normal() && b.is_normal() && (a + b).is_subnormal();
-        if is_lost { Outcome { bits: 0, ..right } } else { right }
+        if is_lost { Answer { bits: 0, ..right } } else { right }
     });
 }
 
@@ -248,6 +248,6 @@ fn a_binary64_product_needs_its_lowest_bits() {
         let [a, b, _] = case.map(f64::from_bits);
         let error = (a.mul_add(b, -(a * b)) / (a * b)).abs();
         let is_hidden = right.flags == flag::INEXACT && error > 0.0 && error < 2_f64.powi(-90);
-        if is_hidden { Outcome { flags: 0, ..right } } else { right }
+        if is_hidden { Answer { flags: 0, ..right } } else { right }
     });
 }

@@ -3,18 +3,20 @@
 use std::arch::asm;
 
 use subnormal::{Arch, Env, F32, batch::Level};
-use subnormal_conformance::batch::Word;
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::host::{self, Fpu, Mode, Round};
-use subnormal_conformance::operation::{Kind, Operands, Operation, Outcome, Type, flag};
-use subnormal_conformance::testing::not_on_this_cpu;
-use subnormal_conformance::{batch, environment};
+use subnormal_conformance::cpu::batch;
+use subnormal_conformance::cpu::batch::Word;
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::host::{self, HostFpu, Mode, Round};
+use subnormal_conformance::oracle::operation::{Answer, Kind, Operands, Operation, Type, flag};
+use subnormal_testkit::not_on_this_cpu;
 
 use crate::{assert_both_match, cases, cases_with_all_edges};
 
 #[test]
 fn bits_payloads_and_flags_match_in_every_mode_of_the_fpu() {
-    let modes = |op| environment::all().filter_map(move |env| Some((env, Fpu::for_env(op, env)?)));
+    let modes =
+        |op| environment::all().filter_map(move |env| Some((env, HostFpu::for_env(op, env)?)));
     assert_eq!(modes(Operation::MulAdd).count(), 16, "this test needs AVX2, FMA and F16C");
     if modes(Operation::ToU32).next().is_none() {
         not_on_this_cpu("x86's unsigned conversions on real hardware, which need AVX-512");
@@ -22,7 +24,7 @@ fn bits_payloads_and_flags_match_in_every_mode_of_the_fpu() {
     for &operation in Operation::ALL {
         for (env, fpu) in modes(operation) {
             let cases = cases_with_all_edges(operation, env);
-            let mut expected = vec![Outcome::default(); cases.len()];
+            let mut expected = vec![Answer::default(); cases.len()];
             fpu.each(&cases, &mut expected);
             assert_both_match(operation, env, &cases, &expected);
         }
@@ -41,7 +43,7 @@ fn binary16_arithmetic_matches_the_fpu_through_f16c() {
             let unflushed = Env { flush_inputs: false, flush_outputs: false, ..env };
             let steps = [Operation::FromF16, Operation::new(kind, Type::F32), Operation::ToF16];
             let [Some(widen), Some(compute), Some(narrow)] =
-                steps.map(|step| Fpu::for_env(step, unflushed))
+                steps.map(|step| HostFpu::for_env(step, unflushed))
             else {
                 continue;
             };
@@ -53,7 +55,7 @@ fn binary16_arithmetic_matches_the_fpu_through_f16c() {
                 let ours = operation.eval(env, case);
                 let flags =
                     a.flags | b.flags | single.flags | half.flags | ours.flags & flag::DENORMAL;
-                assert_both_match(operation, env, &[case], &[Outcome::new(half.bits, flags)]);
+                assert_both_match(operation, env, &[case], &[Answer::new(half.bits, flags)]);
             }
         }
     }
@@ -63,7 +65,7 @@ fn binary16_arithmetic_matches_the_fpu_through_f16c() {
 fn the_fpu_gives_the_same_for_slices_as_for_single_cases() {
     let mode = Mode { round: Round::Up, flush_inputs: false, flush_outputs: true };
     for &operation in Operation::ALL.iter().filter(|operation| operation.fits_words()) {
-        let Some(fpu) = Fpu::new(operation, mode) else { continue };
+        let Some(fpu) = HostFpu::new(operation, mode) else { continue };
         let mut stream = Cases::new(operation, 1);
         for length in 0..40 {
             let singles: Vec<_> = stream.clone().take(length).map(|case| fpu.eval(case)).collect();

@@ -4,11 +4,11 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 
 use subnormal::{Arch, Env, Rounding};
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::{Operation, Type};
-use subnormal_conformance::testfloat::{
+use subnormal_conformance::cpu::testfloat::{
     Error, Function, MAX_LINE, Tolerance, Value, operands_text, outcome_text,
 };
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::operation::{Operation, Type};
 
 fn x86(operation: Operation) -> Function {
     Function::new(operation, Env::new(Arch::X86))

@@ -12,10 +12,11 @@ mod sweep;
 mod text;
 
 use subnormal::{Env, Rounding};
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::{Operands, Operation, Outcome, Type};
-use subnormal_conformance::testfloat::{arguments_text, outcome_text};
-use subnormal_conformance::{environment, reference as exact};
+use subnormal_conformance::cpu::testfloat::{arguments_text, outcome_text};
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::{Answer, Operands, Operation, Type};
+use subnormal_conformance::oracle::reference as exact;
 
 /// Cases that differ from one environment to the next, and start with the edges.
 fn cases(operation: Operation, env: Env, count: usize) -> Vec<Operands> {
@@ -37,7 +38,7 @@ fn cases_with_all_edges(operation: Operation, env: Env) -> Vec<Operands> {
 }
 
 #[track_caller]
-fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: [Outcome; 2]) {
+fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: [Answer; 2]) {
     let [found, expected] = outcomes;
     assert!(
         found == expected,
@@ -52,7 +53,7 @@ fn assert_outcome(who: &str, op: Operation, env: Env, case: Operands, outcomes: 
 
 /// Holds both the crate and the exact reference to what real instructions gave.
 #[track_caller]
-fn assert_both_match(op: Operation, env: Env, cases: &[Operands], expected: &[Outcome]) {
+fn assert_both_match(op: Operation, env: Env, cases: &[Operands], expected: &[Answer]) {
     assert_eq!(cases.len(), expected.len());
     let [mut theirs, mut ours] = [(); 2].map(|()| expected.to_vec());
     exact::each(op, env, cases, &mut theirs);

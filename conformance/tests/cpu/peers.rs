@@ -5,16 +5,18 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, StatusAnd};
 use subnormal::{Arch, Env, Rounding};
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::environment::ROUNDINGS;
-use subnormal_conformance::operation::{Format, Kind, Operands, Operation, Outcome, Type, flag};
-use subnormal_conformance::reference;
-use subnormal_conformance::testfloat::Tolerance;
+use subnormal_conformance::cpu::testfloat::Tolerance;
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::environment::ROUNDINGS;
+use subnormal_conformance::oracle::operation::{
+    Answer, Format, Kind, Operands, Operation, Type, flag,
+};
+use subnormal_conformance::oracle::reference;
 
 use crate::assert_outcome;
 
 /// Runs `check` on uniform and on aimed operands, in the five rounding modes that the peers have.
-fn for_all(operation: Operation, check: impl Fn(Env, Operands, Outcome)) {
+fn for_all(operation: Operation, check: impl Fn(Env, Operands, Answer)) {
     let types = operation.operands();
     let stream = Cases::new(operation, 0);
     let uniform = any::<Operands>()
@@ -32,7 +34,7 @@ fn for_all(operation: Operation, check: impl Fn(Env, Operands, Outcome)) {
         for &(_, rounding) in ROUNDINGS.iter().filter(|(_, mode)| *mode != Rounding::Odd) {
             let env = Env { rounding, ..Env::new(Arch::X86) };
             let ours = operation.eval(env, case);
-            check(env, case, Outcome { flags: ours.flags & !flag::DENORMAL, ..ours });
+            check(env, case, Answer { flags: ours.flags & !flag::DENORMAL, ..ours });
         }
         Ok(())
     });
@@ -48,13 +50,13 @@ fn is_invalid_product_plus_nan(operation: Operation, [a, b, c]: Operands) -> boo
 }
 
 /// The second opinion, for a case that a peer is known to get wrong.
-fn by_reference(operation: Operation, env: Env, case: Operands) -> Outcome {
+fn by_reference(operation: Operation, env: Env, case: Operands) -> Answer {
     let outcome = reference::eval(operation, env, case);
-    Outcome { flags: outcome.flags & !flag::DENORMAL, ..outcome }
+    Answer { flags: outcome.flags & !flag::DENORMAL, ..outcome }
 }
 
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Option<Outcome> {
+pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Option<Answer> {
     use softfloat_wrapper::{ExceptionFlags, F16, F32, F64, Float, RoundingMode};
     fn compute<F: Float<Payload: Into<u64> + TryFrom<u64>> + Copy>(
         operation: Operation,
@@ -113,7 +115,7 @@ pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Opt
         _ => None,
     }?;
     flags.get();
-    Some(Outcome::new(bits, flags.to_bits()))
+    Some(Answer::new(bits, flags.to_bits()))
 }
 
 #[test]
@@ -215,7 +217,7 @@ fn apfloat_agrees() {
             let second = by_reference(operation, env, case).flags;
             let format = operation.results()[0].format();
             let missed = format.map_or(0, |format| missed_by_apfloat(format, bits));
-            let expected = Outcome::new(bits, flags.map_or(second, |f| f | second & missed));
+            let expected = Answer::new(bits, flags.map_or(second, |f| f | second & missed));
             if !tolerance.accepts(operation, ours, expected) {
                 assert_outcome("Env", operation, env, case, [ours, expected]);
             }

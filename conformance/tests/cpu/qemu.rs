@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Command, Output};
 
 use subnormal::{Arch, Env, Rounding};
-use subnormal_conformance::environment;
-use subnormal_conformance::operation::{Kind, Operation, Outcome, Type, flag};
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::{Answer, Kind, Operation, Type, flag};
 use tempfile::TempDir;
 
 use crate::{assert_both_match, cases_with_all_edges};
@@ -44,7 +44,7 @@ impl Guest {
     }
 
     /// Runs cases of three operands and a control register.
-    fn eval(&self, operation: Operation, cases: &[[u64; 4]]) -> Option<Vec<Outcome>> {
+    fn eval(&self, operation: Operation, cases: &[[u64; 4]]) -> Option<Vec<Answer>> {
         let input = self.folder.path().join("cases");
         let bytes: Vec<_> = cases.as_flattened().iter().map(|bits| bits.to_le_bytes()).collect();
         fs::write(&input, bytes.as_flattened()).unwrap();
@@ -60,7 +60,7 @@ impl Guest {
             let [bits, status] = words.map(u64::from_le_bytes);
             let raised = self.flags.iter().enumerate().filter(|(bit, _)| status >> bit & 1 == 1);
             let flags = raised.map(|(_, flag)| flag).sum();
-            Outcome::new(bits & operation.results()[0].mask(), flags)
+            Answer::new(bits & operation.results()[0].mask(), flags)
         };
         Some(ran.stdout.as_chunks().0.as_chunks().0.iter().map(outcome).collect())
     }

@@ -6,8 +6,10 @@ use std::num::FpCategory;
 
 use rustc_apfloat::Round;
 use subnormal::{Arch, Env, F32, F64, Rounding};
-use subnormal_conformance::operation::{Format, Kind, Operands, Operation, Outcome, Type};
-use subnormal_conformance::{environment, host, reference};
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::host;
+use subnormal_conformance::oracle::operation::{Answer, Format, Kind, Operands, Operation, Type};
+use subnormal_conformance::oracle::reference;
 
 use crate::{assert_outcome, cases, cases_with_all_edges, peers};
 
@@ -104,7 +106,7 @@ fn every_operation_matches_the_reference_in_every_environment() {
         let mut stream = cases(operation, Env::default(), 40_000).into_iter().cycle();
         for env in environment::all() {
             let cases: Vec<_> = stream.by_ref().take(701).collect();
-            let [mut ours, mut expected] = [(); 2].map(|()| vec![Outcome::default(); cases.len()]);
+            let [mut ours, mut expected] = [(); 2].map(|()| vec![Answer::default(); cases.len()]);
             operation.each(env, &cases, &mut ours);
             reference::each(operation, env, &cases, &mut expected);
             for ((case, ours), expected) in cases.into_iter().zip(ours).zip(expected) {
@@ -121,7 +123,7 @@ fn rust_and_the_c_library_agree() {
         for case in cases_with_all_edges(operation, env) {
             let Some([bits, second]) = by_library(operation, case) else { break };
             let expected = reference::eval(operation, env, case);
-            let library = Outcome { bits, second, ..expected };
+            let library = Answer { bits, second, ..expected };
             assert_outcome("the reference", operation, env, case, [expected, library]);
             assert_outcome("Env", operation, env, case, [operation.eval(env, case), expected]);
         }

@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use subnormal::{Arch, Env};
-use subnormal_conformance::environment::ROUNDINGS;
-use subnormal_conformance::operation::{Operation, flag};
-use subnormal_conformance::sweep::{
-    BLOCK, Error, Job, Kernel, Merger, Results, Shard, Space, Subject, Sweep,
+use subnormal_conformance::cpu::sweep::{
+    BLOCK, Error, Job, Merger, Results, Runner, Shard, Space, Subject, Sweep,
 };
+use subnormal_conformance::oracle::environment::ROUNDINGS;
+use subnormal_conformance::oracle::operation::{Operation, flag};
 
 fn finish(mut sweep: Sweep) -> Results {
     while sweep.step().is_some() {}
@@ -22,7 +22,7 @@ fn halves(subject: &Subject, shard: &str) -> Sweep {
 /// Wrong in its result for one input, and in its flags for another.
 const FAULTY_SCALAR: Subject = Subject {
     kernel: |operation, env| {
-        Some(Kernel::Cases(Box::new(move |cases, outcomes| {
+        Some(Runner::Cases(Box::new(move |cases, outcomes| {
             for (&case, outcome) in cases.iter().zip(outcomes) {
                 *outcome = operation.eval(env, case);
                 outcome.bits ^= u64::from(case[0] == 0x3C00);
@@ -35,7 +35,7 @@ const FAULTY_SCALAR: Subject = Subject {
 
 const FAULTY_BATCH: Subject = Subject {
     kernel: |operation, env| {
-        Some(Kernel::Words(Box::new(move |columns, results| {
+        Some(Runner::Words(Box::new(move |columns, results| {
             let each = columns[0].iter().zip(results).map(|(&operand, result)| {
                 let outcome = operation.eval(env, [operand.into(), 0, 0]);
                 *result = outcome.bits as u32 ^ u32::from(operand == 0x3C00);
@@ -87,7 +87,7 @@ fn one_wrong_bit_or_flag_is_found_with_the_command_that_repeats_it() {
 fn one_wrong_bit_or_flag_is_found_among_64_bit_results() {
     const FAULTY: Subject = Subject {
         kernel: |operation, env| {
-            Some(Kernel::Wide(Box::new(move |columns, results| {
+            Some(Runner::Wide(Box::new(move |columns, results| {
                 let each = columns[0].iter().zip(results).map(|(&operand, result)| {
                     let outcome = operation.eval(env, [operand, 0, 0]);
                     *result = outcome.bits ^ u64::from(operand == 0x3C00) << 63;
@@ -195,7 +195,7 @@ fn the_spaces_hold_the_cases_that_they_held_in_earlier_releases() {
     static DIGEST: AtomicU64 = AtomicU64::new(0);
     const SPY: Subject = Subject {
         kernel: |operation, env| {
-            Some(Kernel::Cases(Box::new(move |cases, outcomes| {
+            Some(Runner::Cases(Box::new(move |cases, outcomes| {
                 let mix = |hash: u64, bits: &u64| {
                     (hash.rotate_left(5) ^ bits).wrapping_mul(0x1_0000_01B3)
                 };

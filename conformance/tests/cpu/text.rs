@@ -3,9 +3,10 @@
 use num_traits::float::FloatCore;
 use num_traits::{FromPrimitive, NumCast, ToPrimitive};
 use subnormal::{Env, F32};
-use subnormal_conformance::cases::{Cases, Rng};
-use subnormal_conformance::operation::{Format, Operation, Outcome, flag};
-use subnormal_conformance::{environment, reference};
+use subnormal_conformance::oracle::cases::{Cases, Rng};
+use subnormal_conformance::oracle::environment;
+use subnormal_conformance::oracle::operation::{Answer, Format, Operation, flag};
+use subnormal_conformance::oracle::reference;
 
 use crate::{assert_outcome, cases};
 
@@ -74,7 +75,7 @@ fn a_hex_float_rounds_as_the_same_binary64_number_does() {
             let power = double.exponent(x) - double.bias() + 4 * (zeros.len() as i32 + 1)
                 - 4 * whole.len() as i32;
             let parsed = env.parse_hex(&format!("{sign}0x{whole}.{fraction}p{power}")).unwrap();
-            let found = Outcome::new(parsed.to_bits().into(), env.take_flags().bits());
+            let found = Answer::new(parsed.to_bits().into(), env.take_flags().bits());
             let expected = reference::eval(Operation::FromF64, env, case);
             assert_outcome("parse_hex", Operation::FromF64, env, case, [found, expected]);
         }

@@ -1,7 +1,9 @@
 //! The verdicts of `check`, and its reports.
 
-use subnormal_conformance::check::{BANDS, Error, Instruction, Mode, Plan, Report, Variant};
-use subnormal_conformance::testing::{Driver, flushing_devices, not_covered};
+use subnormal_conformance::device::check::{
+    BANDS, Error, Instruction, Mode, Plan, Report, Variant,
+};
+use subnormal_testkit::{Driver, flushing_devices, not_covered};
 
 fn plan(name: &str) -> Plan {
     Plan { instructions: Instruction::named(name).unwrap(), cases: 5000, ..Plan::default() }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use rayon::prelude::*;
-use subnormal_conformance::check::{Instruction, Mode, Outcome, Plan, Report, Variant};
-use subnormal_conformance::testing::{TestDevice, flushing_devices, validate};
+use subnormal_conformance::device::check::{Finding, Instruction, Mode, Plan, Report, Variant};
 use subnormal_lowering::Strategy;
+use subnormal_testkit::{TestDevice, flushing_devices, validate};
 
 /// The operations of Mesa's `nir_lower_floats`, with every comparison.
 fn basic_instructions() -> Vec<&'static Instruction> {
@@ -47,10 +47,10 @@ fn assert_exact(report: &Report) {
         .runs()
         .filter_map(|(row, run)| {
             let problem = match &run.outcome {
-                Outcome::Results(tally) => tally.examples.first()?.to_string(),
+                Finding::Results(tally) => tally.examples.first()?.to_string(),
                 // A conversion needs its other type.
-                Outcome::NotRun(reason) if reason.starts_with("no shader") => return None,
-                Outcome::NotRun(reason) => reason.clone(),
+                Finding::NotRun(reason) if reason.starts_with("no shader") => return None,
+                Finding::NotRun(reason) => reason.clone(),
             };
             Some(format!(
                 "{} {} {}: {}; {problem}\n",

@@ -1,8 +1,8 @@
 //! The probe on devices whose behaviour is known, and stored profiles.
 
-use subnormal_conformance::probe::{Profile, Table};
-use subnormal_conformance::testing::{Driver, flushing_devices, not_covered};
+use subnormal_conformance::device::probe::{Profile, Table};
 use subnormal_lowering::Round;
+use subnormal_testkit::{Driver, flushing_devices, not_covered};
 
 #[test]
 fn the_probe_finds_what_each_test_device_is_known_to_do() {

@@ -1,9 +1,7 @@
 //! The runner itself, and the test devices.
 
-use subnormal_conformance::testing::{
-    Driver, compile, compile_with, flushing_devices, optimize, validate,
-};
-use subnormal_conformance::vulkan::{Device, Shader};
+use subnormal_testkit::{Driver, compile, compile_with, flushing_devices, optimize, validate};
+use subnormal_vulkan::{Device, Shader};
 
 const SUM: &str = "#version 450
     layout(constant_id = 7) const uint OFFSET = 0;

@@ -4,7 +4,7 @@ use subnormal::Rounding;
 use subnormal_codegen::graph::{Node, Op, Term};
 use subnormal_codegen::guard::{Inference, Knowledge, Rule};
 use subnormal_codegen::{Function, Operation, Relation};
-use subnormal_conformance::prove::{Claim, Statement, Verdict, guard_claim};
+use subnormal_conformance::proof::{Claim, Statement, Verdict, guard_claim};
 
 use crate::{prover, refute};
 

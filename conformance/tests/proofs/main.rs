@@ -7,14 +7,14 @@ use std::time::Duration;
 use subnormal::{Arch, Env, Rounding};
 use subnormal_codegen::graph::{Node, Op, Term};
 use subnormal_codegen::{self as codegen, Template};
-use subnormal_conformance::cases::Cases;
-use subnormal_conformance::operation::Operation;
-use subnormal_conformance::prove::{
+use subnormal_conformance::cpu::recorded::{Code, Program};
+use subnormal_conformance::cpu::sweep::{Job, Space, Subject, Sweep};
+use subnormal_conformance::oracle::cases::Cases;
+use subnormal_conformance::oracle::operation::Operation;
+use subnormal_conformance::oracle::reference;
+use subnormal_conformance::proof::{
     Claim, Counterexample, Effort, Prover, Statement, Verdict, claims,
 };
-use subnormal_conformance::recorded::{Code, Program};
-use subnormal_conformance::reference;
-use subnormal_conformance::sweep::{Job, Space, Subject, Sweep};
 
 fn prover() -> Prover {
     Prover::new(Duration::from_secs(600)).expect("scripts/test installs Bitwuzla")

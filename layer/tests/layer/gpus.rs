@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
 use spirv::ExecutionMode::{self, *};
-use subnormal_conformance::testing::validate;
 use subnormal_lowering::{
     self as lowering, Accuracy, FloatControls, Flushes, Options, Target, lower,
 };
+use subnormal_testkit::validate;
 
 use crate::mock::{self, Controls};
 use crate::stack::{Stack, bytes, through};

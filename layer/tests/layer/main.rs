@@ -12,7 +12,7 @@ mod validity;
 
 use std::path::PathBuf;
 
-use subnormal_conformance::testing::compile_with;
+use subnormal_testkit::compile_with;
 
 /// What a test's shader asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

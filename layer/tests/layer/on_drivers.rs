@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use subnormal_conformance::testing::{Driver, not_covered, validate};
 use subnormal_layer::{MANIFEST_FILE, NAME, manifest, variables};
 use subnormal_lowering::words_from_bytes;
+use subnormal_testkit::{Driver, not_covered, validate};
 
 use crate::{Asks, library, shader};
 

@@ -4,8 +4,8 @@
 use std::ffi::{CStr, CString};
 
 use ash::vk::{self, LayerSettingTypeEXT as Type, ShaderFloatControlsIndependence as Independence};
-use subnormal_conformance::testing::{assemble, disassemble};
 use subnormal_layer::NAME;
+use subnormal_testkit::{assemble, disassemble};
 
 use crate::mock::{self, Controls, MOCK, Mock};
 use crate::stack::{Stack, bytes, negotiate, setting, through};

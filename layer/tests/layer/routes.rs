@@ -5,7 +5,7 @@ use std::ffi::CStr;
 
 use ash::vk::{self, Handle, PipelineCreateFlags as Flags};
 use ash::{amdx, ext, khr, nv};
-use subnormal_conformance::testing::{disassemble, validate};
+use subnormal_testkit::{disassemble, validate};
 
 use crate::mock::{self, Controls, MOCK, received};
 use crate::stack::{Stack, bytes, code, compute, lacking, stage, through};

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use ash::vk::{self, ShaderFloatControlsIndependence as Independence};
 use spirv::ExecutionMode::{self, *};
 use spirv::{Capability, Op};
-use subnormal_conformance::testing::assemble;
+use subnormal_testkit::assemble;
 
 use crate::mock::Controls;
 

@@ -5,8 +5,8 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 
-use subnormal_conformance::testing::compile;
 use subnormal_lowering::Options;
+use subnormal_testkit::compile;
 
 use crate::support::{GROUP, first_difference, lowered, rows, shader};
 use crate::translators::to_wgsl;

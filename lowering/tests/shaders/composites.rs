@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use subnormal_conformance::testing::{assemble, compile, disassemble};
+use subnormal_testkit::{assemble, compile, disassemble};
 
 use crate::support::{assert_repaired, max, min, shader};
 

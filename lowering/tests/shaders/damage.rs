@@ -4,11 +4,11 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use spirv::Op;
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{assemble, compile_with, optimize};
+use subnormal_conformance::oracle::cases::Rng;
 use subnormal_lowering::{
     Error, MAX_ID_BOUND, MAX_MODULE_BYTES, Options, lower, needs_lowering, words_from_bytes,
 };
+use subnormal_testkit::{assemble, compile_with, optimize};
 
 use crate::any_options::any_options;
 use crate::flow::assembly;

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use subnormal_conformance::testing::compile;
 use subnormal_lowering::{Options, Strategy};
+use subnormal_testkit::compile;
 
 use crate::modes::before;
 use crate::support::{GROUP, assert_exact, every_device, first_difference, lowered, run, shader};

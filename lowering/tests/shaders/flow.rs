@@ -1,10 +1,8 @@
 //! Guards: when they trip, what they enclose, and the blocks that are awkward to split.
 
 use spirv::Op;
-use subnormal_conformance::testing::{
-    assemble, compile, compile_with, disassemble, flushing_devices, optimize,
-};
 use subnormal_lowering::{Options, Strategy, lower};
+use subnormal_testkit::{assemble, compile, compile_with, disassemble, flushing_devices, optimize};
 
 use crate::support::{PRELUDE, assert_repaired, count, guarded, lowered, run, shader};
 

@@ -1,8 +1,8 @@
 //! Flushing at `vulkan` accuracy: no subnormal result, and no mask that is not needed.
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble, optimize};
 use subnormal_lowering::{Accuracy, Denorm, Flushes, Options, Round, Target, lower};
+use subnormal_testkit::{assemble, compile, compile_with, disassemble, optimize};
 
 use crate::flow::assembly;
 use crate::modes::{before, declaring, flushed};

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use subnormal_conformance::cases::Rng;
+use subnormal_conformance::oracle::cases::Rng;
 
 use crate::support::{PRELUDE, around, max, min};
 

@@ -1,8 +1,8 @@
 //! Shaders whose guards, or whose scaled functions, have a trap in them.
 
 use subnormal_codegen::Function;
-use subnormal_conformance::testing::{Driver, TestDevice, compile, flushing_devices};
 use subnormal_lowering::{Accuracy, Denorm, Options};
+use subnormal_testkit::{Driver, TestDevice, compile, flushing_devices};
 
 use crate::support::{GROUP, assert_exact, each_strategy, lowered, rows, run, shader, strategies};
 

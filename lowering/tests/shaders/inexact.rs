@@ -4,9 +4,9 @@ use std::f64::consts::{LN_2, PI};
 
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Single;
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{TestDevice, compile, compile_with, flushing_devices};
+use subnormal_conformance::oracle::cases::Rng;
 use subnormal_lowering::{Accuracy, Options, Round};
+use subnormal_testkit::{TestDevice, compile, compile_with, flushing_devices};
 
 use crate::support::{
     each_strategy, first_difference, lowered, max, min, rows, run, shader, strategies,

@@ -3,8 +3,8 @@
 use std::fs;
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, tool};
 use subnormal_lowering::{Inline, Options, Treatment, lower, words_from_bytes};
+use subnormal_testkit::{assemble, tool};
 
 use crate::support::{bytes, count, first_difference, guarded, instructions};
 

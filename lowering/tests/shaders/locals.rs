@@ -1,8 +1,8 @@
 //! Promoting local variables. The filetests named `locals-*` check the results.
 
 use spirv::Op;
-use subnormal_conformance::testing::{compile, compile_with, disassemble};
 use subnormal_lowering::{Options, lower};
+use subnormal_testkit::{compile, compile_with, disassemble};
 
 use crate::support::{PRELUDE, count, guarded, lowered};
 

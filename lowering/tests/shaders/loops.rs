@@ -1,8 +1,8 @@
 //! Loops whose turns share a guard, and those that only look as if they could.
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, flushing_devices, optimize};
 use subnormal_lowering::{Inline, Options, lower};
+use subnormal_testkit::{assemble, compile, flushing_devices, optimize};
 
 use crate::flow::assembly;
 use crate::support::{PRELUDE, assert_exact, count, guarded, lowered, rows, strategies};

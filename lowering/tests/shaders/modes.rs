@@ -1,10 +1,10 @@
 //! Execution modes and decorations: which are obeyed, which stay and which go.
 
-use subnormal_conformance::testing::{assemble, compile, disassemble, flushing_devices, optimize};
-use subnormal_conformance::vulkan::Shader;
 use subnormal_lowering::{
     Accuracy, Denorm, Options, Round, Target, Treatment, lower, needs_lowering,
 };
+use subnormal_testkit::{assemble, compile, disassemble, flushing_devices, optimize};
+use subnormal_vulkan::Shader;
 
 use crate::composites::half;
 use crate::flow::assembly;

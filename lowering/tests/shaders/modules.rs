@@ -1,9 +1,9 @@
 //! Modules of every kind and origin, what is reported of them, and what is refused.
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble};
-use subnormal_conformance::vulkan::Shader;
 use subnormal_lowering::{Error, Inline, Options, Strategy, Treatment, lower, words_from_bytes};
+use subnormal_testkit::{assemble, compile, compile_with, disassemble};
+use subnormal_vulkan::Shader;
 
 use crate::flow::assembly;
 use crate::modes::{before, recent};
@@ -135,7 +135,7 @@ fn an_unknown_instruction_is_copied_and_reported() {
         let at =
             lowered.words.windows(4).position(|words| words == &module[offset..][..4]).unwrap();
         lowered.words[at] = 4 << 16 | Op::CopyObject as u32;
-        assert_eq!(subnormal_conformance::testing::validate(&lowered.words), Ok(()));
+        assert_eq!(subnormal_testkit::validate(&lowered.words), Ok(()));
     }
 }
 

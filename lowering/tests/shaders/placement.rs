@@ -1,8 +1,8 @@
 //! What must stay where it is when a guard splits a block, and where no guard may go.
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, compile_with, disassemble};
 use subnormal_lowering::{Options, Strategy, lower};
+use subnormal_testkit::{assemble, compile, compile_with, disassemble};
 
 use crate::flow::assembly;
 use crate::modes::before;

@@ -1,7 +1,7 @@
 //! Random programs against the host's FPU. `SUBNORMAL_SHADERS=N` runs N of each kind.
 
-use subnormal_conformance::testing::{Driver, compile, flushing_devices, optimize};
 use subnormal_lowering::{Inline, Options};
+use subnormal_testkit::{Driver, compile, flushing_devices, optimize};
 
 use crate::generator::{INPUTS, Program, expressions};
 use crate::support::{

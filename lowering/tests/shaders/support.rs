@@ -5,11 +5,9 @@ use std::collections::HashMap;
 use rspirv::binary::{Consumer, ParseAction};
 use rspirv::dr;
 use spirv::{Capability, Op, SelectionControl};
-use subnormal_conformance::cases::Rng;
-use subnormal_conformance::testing::{
-    Driver, TestDevice, flushing_devices, not_covered, tool, validate,
-};
+use subnormal_conformance::oracle::cases::Rng;
 use subnormal_lowering::{Flushes, Options, Strategy, Target, lower};
+use subnormal_testkit::{Driver, TestDevice, flushing_devices, not_covered, tool, validate};
 
 /// A device that is good for every strategy.
 pub const GOOD_TARGET: Target = Target {

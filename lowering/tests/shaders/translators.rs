@@ -3,8 +3,8 @@
 use std::fs;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use subnormal_conformance::testing::{compile, compile_with, flushing_devices, tool};
 use subnormal_lowering::{Inline, Options};
+use subnormal_testkit::{compile, compile_with, flushing_devices, tool};
 
 use crate::generator::{INPUTS, Program};
 use crate::support::{assert_exact, assert_repaired, lowered, rows, shader};

@@ -1,8 +1,8 @@
 //! At `vulkan` accuracy, what no float mode binds stays native, and only what one binds is refused.
 
 use spirv::Op;
-use subnormal_conformance::testing::{assemble, compile, disassemble, flushing_devices};
 use subnormal_lowering::{Accuracy, Denorm, Options, Round, Target, Treatment, lower};
+use subnormal_testkit::{assemble, compile, disassemble, flushing_devices};
 
 use crate::flow::assembly;
 use crate::flush::flushing;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::regions::{Sample, method, samples};
 use crate::graph::{Graph, Op, Term, live};
 use crate::guard::check::Test;
-use crate::guard::{Guard, Region, Tests};
+use crate::guard::{Guard, LiveRegion, Tests};
 use crate::{Function, Operation, Relation, Template};
 
 /// A region from a formula in postfix order, and each node's part of that formula. What is left on
@@ -47,7 +47,7 @@ fn plan(Sample { graph, roots, method }: &Sample) -> (Guard, Option<Tests>, Guar
     let nodes = graph.nodes().iter().zip(&live);
     let candidates: Vec<_> =
         nodes.map(|(node, &live)| live && node.op.routine().is_some_and(is_native)).collect();
-    let region = Region { graph, roots, live: &live, flush: method.flush };
+    let region = LiveRegion { graph, roots, live: &live, flush: method.flush };
     let guard = Guard::derive(&region, &candidates);
     let screen = guard.screen(&region);
     (guard, screen, Guard::untested(&region, &candidates))

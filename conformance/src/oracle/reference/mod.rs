@@ -1,0 +1,266 @@
+//! Every operation in every environment, computed the slow and obvious way.
+//!
+//! It shares no arithmetic with the `subnormal` crate: each result is worked out exactly in
+//! 128-bit integers and then rounded by the standard's definition. The tests hold it to the real
+//! instructions of x86, Arm and RISC-V, so it can stand in for them where they have no answer.
+
+mod exact;
+mod rules;
+
+use std::cmp::Ordering;
+
+use exact::Exact;
+use rules::{Case, Shape};
+use subnormal::{Arch, Env, Rounding};
+
+use crate::oracle::operation::types::{with_conversion, with_float};
+use crate::oracle::operation::{
+    Answer, Element, Format, Kind, Operands, Operation, Type, flag, for_each_kind,
+};
+
+/// Scaling by a greater power of two takes every number out of every format's range anyway.
+const MAX_POWER: i32 = 5000;
+
+/// The right result and flags of one case.
+pub fn eval(operation: Operation, env: Env, operands: Operands) -> Answer {
+    let mut outcome = [Answer::default()];
+    each(operation, env, &[operands], &mut outcome);
+    outcome[0]
+}
+
+macro_rules! define {
+    ($($place:ident $variant:ident $method:ident<$F:ident> $operands:tt -> $result:ty;)+) => {
+        /// The right result and flags of each case.
+        pub fn each(operation: Operation, env: Env, cases: &[Operands], outcomes: &mut [Answer]) {
+            let each: fn(Env, &[Operands], &mut [Answer]) = match operation.kind() {
+                $(Kind::$variant => with_float!(operation.format(), F => each_of::<{ Kind::$variant as usize }, F, F>),)+
+                Kind::Convert => with_conversion!(operation, From, To => each_of::<{ Kind::Convert as usize }, From, To>),
+            };
+            each(env, cases, outcomes);
+        }
+    };
+}
+for_each_kind!(define);
+
+/// Each operation has a loop of its own, in which its types and formats are constants.
+fn each_of<const KIND: usize, From: Element, To: Element>(
+    env: Env,
+    cases: &[Operands],
+    outcomes: &mut [Answer],
+) {
+    let shape = const {
+        Shape::of(match Kind::ALL[KIND] {
+            Kind::Convert => Operation::conversion(From::TYPE, To::TYPE),
+            kind => Operation::new(kind, From::TYPE),
+        })
+    };
+    for (&operands, outcome) in cases.iter().zip(outcomes) {
+        let mut case = Case::new(shape, env, operands);
+        let bits = result::<KIND>(shape.types, &mut case);
+        *outcome = Answer { bits, second: case.second, flags: case.finish() };
+    }
+}
+
+/// A number's place in the total order, where -0 is just below +0.
+fn rank(format: Format, bits: u64) -> i64 {
+    if bits & format.sign() == 0 { bits as i64 } else { -1 - format.magnitude(bits) as i64 }
+}
+
+/// The first arm that fits gives the result, so special operands come before ordinary ones.
+#[inline(always)]
+fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
+    use Kind::*;
+    use Ordering::{Equal, Greater, Less};
+    let (format, [a, b, c]) = (case.from, case.operands);
+    let (sign, infinity) = (format.sign(), format.infinity());
+    let exact = move |bits| Exact::decode(format, bits);
+    let is_zero = move |bits| format.magnitude(bits) == 0;
+    let is_infinite = move |bits| format.magnitude(bits) == infinity;
+    let is_invalid_product = (is_zero(a) && is_infinite(b)) || (is_infinite(a) && is_zero(b));
+    let (rounding, x86) = (case.env.rounding, case.env.arch == Arch::X86);
+    let own_rule = if case.env.arch == Arch::RiscV { Nans::Lose } else { Nans::Win };
+    let kind = const { Kind::ALL[KIND] };
+    match kind {
+        Neg => a ^ sign,
+        Abs => a & !sign,
+        CopySign => a & !sign | b & sign,
+        TotalOrder => (rank(format, a) <= rank(format, b)).into(),
+        Classify => [case.has_nan(), is_infinite(a), is_zero(a), format.exponent(a) == 0]
+            .iter()
+            .take_while(|&&holds| !holds)
+            .count() as u64,
+
+        Eq | EqSignaling => (compare(case, kind != Eq) == Some(Equal)).into(),
+        Lt | LtQuiet => (compare(case, kind == Lt) == Some(Less)).into(),
+        Le | LeQuiet => compare(case, kind == Le).is_some_and(Ordering::is_le).into(),
+        Unordered => compare(case, false).is_none().into(),
+        CompareQuiet | CompareSignaling => match compare(case, kind == CompareSignaling) {
+            Some(Less) => 0,
+            Some(Equal) => 1,
+            Some(Greater) => 2,
+            None => 3,
+        },
+        Min if x86 => [b, a][usize::from(compare(case, true) == Some(Less))],
+        Max if x86 => [b, a][usize::from(compare(case, true) == Some(Greater))],
+        Min => extremum(case, Less, By::Value, own_rule),
+        Max => extremum(case, Greater, By::Value, own_rule),
+        Minimum => extremum(case, Less, By::Value, Nans::Win),
+        Maximum => extremum(case, Greater, By::Value, Nans::Win),
+        MinimumMagnitude => extremum(case, Less, By::Magnitude, Nans::Win),
+        MaximumMagnitude => extremum(case, Greater, By::Magnitude, Nans::Win),
+        MinimumNumber => extremum(case, Less, By::Value, Nans::Lose),
+        MaximumNumber => extremum(case, Greater, By::Value, Nans::Lose),
+        MinimumNumberMagnitude => extremum(case, Less, By::Magnitude, Nans::Lose),
+        MaximumNumberMagnitude => extremum(case, Greater, By::Magnitude, Nans::Lose),
+        MinNum => extremum(case, Less, By::Value, Nans::LoseIfQuiet),
+        MaxNum => extremum(case, Greater, By::Value, Nans::LoseIfQuiet),
+        MinNumMagnitude => extremum(case, Less, By::Magnitude, Nans::LoseIfQuiet),
+        MaxNumMagnitude => extremum(case, Greater, By::Magnitude, Nans::LoseIfQuiet),
+        ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => to_integer(case, to),
+        Convert if from.format().is_none() => case.round(Exact::integer(from.integer(a))),
+
+        Sign | Saturate if case.has_nan() => case.raise(case.signal(), 0),
+        Modf if case.has_nan() => {
+            case.second = case.nan();
+            case.second
+        }
+        MulAdd if !x86 && is_invalid_product && !case.has_signaling_nan() => case.invalid(),
+        _ if case.has_nan() => case.nan(),
+
+        Add => sum(case, [exact(a), exact(b)], [is_infinite(a), is_infinite(b)]),
+        Sub => sum(case, [exact(a), exact(b).negate()], [is_infinite(a), is_infinite(b)]),
+        Mul | MulAdd if is_invalid_product => case.invalid(),
+        Mul if is_infinite(a) || is_infinite(b) => (a ^ b) & sign | infinity,
+        Mul => case.round(exact(a).mul(exact(b))),
+        MulAdd => {
+            let infinite = [is_infinite(a) || is_infinite(b), is_infinite(c)];
+            sum(case, [exact(a).mul(exact(b)), exact(c)], infinite)
+        }
+        Div if (is_zero(a) && is_zero(b)) || (is_infinite(a) && is_infinite(b)) => case.invalid(),
+        Div if is_infinite(a) => (a ^ b) & sign | infinity,
+        Div if is_infinite(b) => (a ^ b) & sign,
+        Div if is_zero(b) => case.raise(flag::DIVIDE_BY_ZERO, (a ^ b) & sign | infinity),
+        Div => case.round(exact(a).div(exact(b))),
+        Sqrt if a > sign => case.invalid(),
+        Remainder | Fmod if is_infinite(a) || is_zero(b) => case.invalid(),
+        Remainder | Fmod if is_infinite(b) => case.round(exact(a)),
+        Remainder | Fmod => case.round(exact(a).remainder(exact(b), kind == Remainder)),
+
+        Sqrt | RoundToIntegral | RoundToIntegralExact | Scalbn if is_infinite(a) => a,
+        Sqrt => case.round(exact(a).sqrt()),
+        RoundToIntegral | RoundToIntegralExact => {
+            let (whole, inexact) = exact(a).round_to_integer(rounding);
+            case.raise(u8::from(inexact && kind == RoundToIntegralExact) * flag::INEXACT, 0);
+            case.round(whole)
+        }
+        Scalbn => case.round(exact(a).scale((b as i32).clamp(-MAX_POWER, MAX_POWER))),
+        Logb if is_infinite(a) => infinity,
+        Logb if is_zero(a) => case.raise(flag::DIVIDE_BY_ZERO, sign | infinity),
+        Logb => case.round(Exact::integer(exact(a).log2().into())),
+        Frexp if is_infinite(a) || is_zero(a) => a,
+        Frexp => {
+            let power = exact(a).log2() + 1;
+            case.second = u64::from(power as u32);
+            case.round(exact(a).scale(-power))
+        }
+        Modf if is_infinite(a) => {
+            case.second = a;
+            a & sign
+        }
+        Modf => {
+            case.second = case.round(exact(a).round_to_integer(Rounding::TowardZero).0);
+            case.round(exact(a).remainder(Exact::integer(1), false))
+        }
+        NextUp => next_up(format, a),
+        NextDown => next_up(format, a ^ sign) ^ sign,
+        Sign if is_zero(a) => 0,
+        Sign => a & sign | format.one(),
+        Saturate => rank(format, a).clamp(0, format.one() as i64) as u64,
+        Convert => case.convert(),
+    }
+}
+
+#[inline(always)]
+fn sum(case: &mut Case, [x, y]: [Exact; 2], infinite: [bool; 2]) -> u64 {
+    let format = case.from;
+    let infinity = |term: Exact| (u64::from(term.negative) * format.sign()) | format.infinity();
+    match infinite {
+        [true, true] if x.negative != y.negative => case.invalid(),
+        [true, _] => infinity(x),
+        [_, true] => infinity(y),
+        _ => case.round(x.add(y, case.env.rounding)),
+    }
+}
+
+fn next_up(format: Format, a: u64) -> u64 {
+    match a.cmp(&format.sign()) {
+        _ if a == format.infinity() => a,
+        Ordering::Less => a + 1,
+        Ordering::Equal => 1,
+        Ordering::Greater => a - 1,
+    }
+}
+
+#[inline(always)]
+fn compare(case: &mut Case, signaling: bool) -> Option<Ordering> {
+    let (format, [a, b, _]) = (case.from, case.operands);
+    if case.has_nan() {
+        case.raise(u8::from(signaling || case.has_signaling_nan()) * flag::INVALID, 0);
+        return None;
+    }
+    let both_zero = format.magnitude(a | b) == 0;
+    Some(if both_zero { Ordering::Equal } else { rank(format, a).cmp(&rank(format, b)) })
+}
+
+/// What a minimum or maximum compares first.
+#[derive(Clone, Copy, PartialEq)]
+enum By {
+    Value,
+    Magnitude,
+}
+
+/// Whether a minimum or maximum of a NaN and a number is a NaN.
+#[derive(Clone, Copy, PartialEq)]
+enum Nans {
+    Win,
+    Lose,
+    LoseIfQuiet,
+}
+
+/// The operand that compares as `wanted` with the other.
+#[inline(always)]
+fn extremum(case: &mut Case, wanted: Ordering, by: By, nans: Nans) -> u64 {
+    let (format, [a, b, _]) = (case.from, case.operands);
+    if case.has_nan() {
+        let loses = nans == Nans::Lose || (nans == Nans::LoseIfQuiet && !case.has_signaling_nan());
+        let nan = case.nan();
+        return [a, b].into_iter().find(|&x| loses && !format.is_nan(x)).unwrap_or(nan);
+    }
+    let key = |x| (if by == By::Magnitude { format.magnitude(x) } else { 0 }, rank(format, x));
+    if key(a).cmp(&key(b)) == wanted { a } else { b }
+}
+
+#[inline(always)]
+fn to_integer(case: &mut Case, to: Type) -> u64 {
+    let (format, [a, ..]) = (case.from, case.operands);
+    let number = Exact::decode(format, a);
+    let signed = matches!(to, Type::Signed(_));
+    let max = i128::from(to.mask() >> u32::from(signed));
+    let min = if signed { -max - 1 } else { 0 };
+    if format.magnitude(a) < format.infinity() && number.log2() < 64 {
+        let (whole, inexact) = number.round(0, case.env.rounding);
+        if (min..=max).contains(&whole.signed()) {
+            return case
+                .raise(u8::from(inexact) * flag::INEXACT, whole.signed() as u64 & to.mask());
+        }
+    }
+    let integer = match case.env.arch {
+        Arch::X86 if signed => min,
+        Arch::X86 => max,
+        Arch::RiscV if case.has_nan() => max,
+        _ if case.has_nan() => 0,
+        _ if number.negative => min,
+        _ => max,
+    };
+    case.raise(flag::INVALID, integer as u64 & to.mask())
+}
