@@ -6,13 +6,16 @@ use subnormal::Rounding;
 
 use crate::oracle::operation::Format;
 
-/// Binary64's 53 bits, a bit to tell a tie by, and some to spare.
-const KEPT_BITS: i32 = 58;
+/// How many bits of a quotient or root are kept: the format's own, one to tell a tie by, and four to
+/// spare. That is 58 for binary64.
+const fn kept_bits(format: Format) -> i32 {
+    format.fraction_bits as i32 + 6
+}
 
 /// `significand * 2^exponent`, with a sign.
 ///
 /// A product of binary64 numbers has 106 bits, and fits. A quotient, a root or a very lopsided sum
-/// does not. It is rounded to odd: it keeps at least [`KEPT_BITS`], and has its last one set if any
+/// does not. It is rounded to odd: it keeps at least [`kept_bits`], and has its last one set if any
 /// were lost. That leaves it on the same side of every representable number and every tie as the
 /// true value, so rounding it again gives the same result and flags.
 #[derive(Clone, Copy, Debug)]
@@ -118,8 +121,8 @@ impl Exact {
         }
     }
 
-    pub fn div(self, other: Self) -> Self {
-        let shift = KEPT_BITS + other.width() - self.width();
+    pub fn div(self, other: Self, format: Format) -> Self {
+        let shift = kept_bits(format) + other.width() - self.width();
         let dividend = self.significand << shift;
         let inexact = !dividend.is_multiple_of(other.significand);
         Self {
@@ -129,9 +132,9 @@ impl Exact {
         }
     }
 
-    pub fn sqrt(self) -> Self {
+    pub fn sqrt(self, format: Format) -> Self {
         // The shift leaves an even exponent, which can be halved.
-        let shift = 2 * KEPT_BITS - self.width();
+        let shift = 2 * kept_bits(format) - self.width();
         let shift = shift + (self.exponent - shift).rem_euclid(2);
         let square = self.significand << shift;
         let root = square.isqrt();

@@ -140,14 +140,14 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
         Div if is_infinite(a) => (a ^ b) & sign | infinity,
         Div if is_infinite(b) => (a ^ b) & sign,
         Div if is_zero(b) => case.raise(flag::DIVIDE_BY_ZERO, (a ^ b) & sign | infinity),
-        Div => case.round(exact(a).div(exact(b))),
+        Div => case.round(exact(a).div(exact(b), format)),
         Sqrt if a > sign => case.invalid(),
         Remainder | Fmod if is_infinite(a) || is_zero(b) => case.invalid(),
         Remainder | Fmod if is_infinite(b) => case.round(exact(a)),
         Remainder | Fmod => case.round(exact(a).remainder(exact(b), kind == Remainder)),
 
         Sqrt | RoundToIntegral | RoundToIntegralExact | Scalbn if is_infinite(a) => a,
-        Sqrt => case.round(exact(a).sqrt()),
+        Sqrt => case.round(exact(a).sqrt(format)),
         RoundToIntegral | RoundToIntegralExact => {
             let (whole, inexact) = exact(a).round_to_integer(rounding);
             case.raise(u8::from(inexact && kind == RoundToIntegralExact) * flag::INEXACT, 0);
