@@ -23,6 +23,7 @@ void main() {
     numbers[first + 1] = a * b;
 #endif
 #ifdef ATOMIC
-    atomicAdd(numbers[0], a);
+    // The first word is this invocation's own, so no other can race for it.
+    if (first == 0) atomicAdd(numbers[0], a);
 #endif
 }
