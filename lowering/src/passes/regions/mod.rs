@@ -14,6 +14,7 @@ mod pieces;
 mod region;
 mod schedule;
 
+use rustc_hash::FxHashMap;
 use spirv::Op;
 use subnormal_codegen::RegionCompiler;
 use subnormal_codegen::graph::Graph;
@@ -43,6 +44,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
         region: Region::new(dialect),
         code: Graph::new(dialect),
         pieces: Pieces::default(),
+        phi_parents: Vec::new(),
         markers: Markers::default(),
         uses: count_uses(module),
         has_replaced: false,
@@ -93,6 +95,8 @@ struct Rewriter<'a, 'm> {
     /// The region's code, while it is being written.
     code: Graph,
     pieces: Pieces<'m>,
+    /// The places in the builder's code where the function's own phis name a block.
+    phi_parents: Vec<usize>,
     /// The markers in force at the instruction that is being read.
     markers: Markers<'m>,
     /// The uses of each id that no region has taken in.
@@ -104,7 +108,7 @@ struct Rewriter<'a, 'm> {
 impl<'a, 'm> Rewriter<'a, 'm> {
     fn function(&mut self, function: &Function<'m>, plan: &Plan) -> Result<Vec<Block<'m>>, Error> {
         let too_deep = nesting::too_deep(self.module, function);
-        let mut last_pieces = Vec::new();
+        let mut last_pieces = FxHashMap::default();
         for block in &function.blocks {
             let wants_guards = plan.fast_path.is_some_and(|path| self.compiler.takes(path));
             let takes_guards = wants_guards && !too_deep.contains(&block.label);
@@ -112,7 +116,11 @@ impl<'a, 'm> Rewriter<'a, 'm> {
             self.body(block, plan)?;
             last_pieces.extend(self.pieces.finish(&mut self.builder, block));
         }
-        pieces::relabel_phis(&mut self.builder.code, last_pieces, self.module.bound());
+        // A phi must name the last piece of a block that was split.
+        for place in self.phi_parents.drain(..) {
+            let parent = &mut self.builder.code[place];
+            *parent = last_pieces.get(parent).copied().unwrap_or(*parent);
+        }
         self.builder.take_blocks(self.module)
     }
 
@@ -136,6 +144,10 @@ impl<'a, 'm> Rewriter<'a, 'm> {
 
     fn copy(&mut self, instruction: Instruction<'m>) {
         self.pieces.copy(self.module, &mut self.builder, instruction);
+        if instruction.is(Op::Phi) {
+            let end = self.builder.code.len();
+            self.phi_parents.extend((end - instruction.operands().len() + 1..end).step_by(2));
+        }
     }
 
     fn locate(&self, instruction: Instruction<'m>) -> Located<'a, 'm> {

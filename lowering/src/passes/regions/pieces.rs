@@ -1,10 +1,9 @@
 //! The block that is being written: splitting it for guards, and keeping it valid when split.
 
-use rustc_hash::FxHashMap;
 use spirv::Op;
 
 use super::images::Images;
-use crate::binary::{Code, Instruction};
+use crate::binary::Instruction;
 use crate::builder::Builder;
 use crate::ir::{Block, Markers, Module};
 
@@ -150,25 +149,5 @@ fn can_leave_header(header: u32, merge: &Instruction, branch: &Instruction) -> b
             [yes, no].iter().any(|&target| target == exit || target == latch)
         }
         _ => false,
-    }
-}
-
-/// Makes the phis of a written function name the last piece of each block that was split.
-pub(super) fn relabel_phis(code: &mut [u32], last_pieces: Vec<(u32, u32)>, old_bound: u32) {
-    if last_pieces.is_empty() {
-        return;
-    }
-    let last_pieces: FxHashMap<u32, u32> = last_pieces.into_iter().collect();
-    let (mut parents, mut start) = (Vec::new(), 0);
-    for instruction in Code(code).instructions() {
-        let end = start + instruction.words.len();
-        // The phis of guards have new ids, and name the very pieces that they mean.
-        if instruction.is(Op::Phi) && instruction.words[2] < old_bound {
-            parents.extend((start + 4..end).step_by(2));
-        }
-        start = end;
-    }
-    for place in parents {
-        code[place] = last_pieces.get(&code[place]).copied().unwrap_or(code[place]);
     }
 }
