@@ -6,7 +6,7 @@ use spirv::Op;
 
 use crate::binary::{Instruction, opcode_name};
 use crate::expand::{Demand, Entry};
-use crate::ir::{Markers, Module, Set};
+use crate::ir::{Block, Markers, Module, Set};
 use crate::plan::Plan;
 use crate::{Error, SourceLine, Tally, Treatment};
 
@@ -58,6 +58,17 @@ pub(crate) struct Located<'a, 'm> {
     pub module: &'a Module<'m>,
     pub instruction: Instruction<'m>,
     pub markers: Markers<'m>,
+}
+
+impl<'a, 'm> Located<'a, 'm> {
+    /// Each instruction of a block's body, with the markers that are in force there.
+    pub fn within(module: &'a Module<'m>, block: &Block<'m>) -> impl Iterator<Item = Self> {
+        let mut markers = Markers::default();
+        block.body.instructions().map(move |instruction| {
+            markers.follow(module, instruction);
+            Self { module, instruction, markers }
+        })
+    }
 }
 
 pub(crate) struct Ledger {

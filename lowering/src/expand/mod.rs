@@ -9,7 +9,7 @@ mod scalar;
 mod table;
 
 pub(crate) use demand::Demand;
-pub(crate) use real::{Formula, Real};
+pub(crate) use real::{Formula, Real, logarithm_under_flush};
 pub use table::COMPARISONS;
 pub(crate) use table::{OPENCL_NAMES, instruction_of};
 

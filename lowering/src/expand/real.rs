@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use subnormal::Rounding;
-use subnormal::format::{FRACTION, MIN_NORMAL, ONE, power_of_two};
+use subnormal::format::{FRACTION, INFINITY, MIN_NORMAL, ONE, SIGN, power_of_two};
 use subnormal::machine::{Cond, Word};
 use subnormal_codegen::graph::{Bits, Op, Recorder, Term, Truth, Value};
 use subnormal_codegen::{Function, Operation, Path, Relation};
@@ -78,9 +78,7 @@ impl<'g> Real<'g> {
     pub fn approximate(self, function: Function, rest: &[Self]) -> Self {
         let result = self.inexact().apply(Operation::Approximate(function), rest);
         if self.formula.plan.method.flush && matches!(function, Function::Log | Function::Log2) {
-            // The logarithm of zero is undefined, and -127 on one device, but a subnormal has one.
-            let is_tiny = self.bits().magnitude().lt(MIN_NORMAL);
-            return self.constant(f32::NEG_INFINITY).or_else(is_tiny, result);
+            return self.with(logarithm_under_flush(self.bits(), result.bits()));
         }
         result
     }
@@ -141,6 +139,12 @@ impl<'g> Real<'g> {
             self.fused(factor, addend)
         }
     }
+}
+
+/// Mends a device's logarithm: that of an operand which flushes to zero is minus infinity. Vulkan
+/// defines it for a subnormal but not for zero, where one device gives -127.
+pub(crate) fn logarithm_under_flush<'g>(operand: Bits<'g>, result: Bits<'g>) -> Bits<'g> {
+    operand.magnitude().lt(MIN_NORMAL).select(SIGN | INFINITY, result)
 }
 
 macro_rules! operators {

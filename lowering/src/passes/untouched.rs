@@ -2,18 +2,16 @@
 
 use super::Job;
 use crate::expand::Entry;
-use crate::ir::{Markers, Module};
+use crate::ir::Module;
 use crate::ledger::Located;
 use crate::{Error, Treatment};
 
 pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     let functions = module.functions.iter().filter(|function| job.plans.of(function.id).is_none());
     for block in functions.flat_map(|function| &function.blocks) {
-        let mut markers = Markers::default();
-        for instruction in block.body.instructions() {
-            markers.follow(module, instruction);
-            if Entry::of(module, &instruction).is_some() {
-                job.ledger.note(Located { module, instruction, markers }, Treatment::Native);
+        for located in Located::within(module, block) {
+            if Entry::of(module, &located.instruction).is_some() {
+                job.ledger.note(located, Treatment::Native);
             }
         }
     }

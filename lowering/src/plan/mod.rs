@@ -6,6 +6,8 @@ mod modes;
 pub(crate) use convergence::Branching;
 pub(crate) use modes::{FLOAT_CONTROLS, Request, has_leftovers};
 
+use std::cell::LazyCell;
+
 use spirv::ExecutionMode::{self, *};
 use subnormal::Rounding;
 use subnormal_codegen::graph::rules::Dialect;
@@ -54,10 +56,12 @@ pub(crate) struct Decision {
 
 /// The decision about each entry point. A library that has none gets one about all of its code.
 pub(crate) fn decide(module: &Module, options: &Options) -> Result<Vec<Decision>, Error> {
-    let (preamble, convergence) = (&module.preamble, Convergence::of(module));
+    // Finding this out takes a walk over all the code, so it waits until a plan could have a guard.
+    let convergence = LazyCell::new(|| Convergence::of(module));
+    let preamble = &module.preamble;
     if preamble.entry_points.is_empty() {
         let request = Request { preamble, options, function: 0 };
-        return Ok(vec![request.decide(String::new(), Branching::Alone)?]);
+        return Ok(vec![request.decide(String::new(), &|| Branching::Alone)?]);
     }
     let decide = |entry: &Instruction| {
         let (function, name) = (entry.words[2], entry.string(3));
@@ -67,7 +71,7 @@ pub(crate) fn decide(module: &Module, options: &Options) -> Result<Vec<Decision>
                 format_args!("{name:?} declares both {one:?} and {other:?} for {width} bits");
             return Err(module.invalid(entry, cause));
         }
-        request.decide(name, convergence.branching(function))
+        request.decide(name, &|| convergence.branching(function))
     };
     preamble.entry_points.iter().map(decide).collect()
 }
@@ -113,7 +117,7 @@ impl Request<'_> {
     }
 
     /// The strategy, or `None` if the device does the basic arithmetic.
-    fn strategy(&self, branching: Branching) -> Result<Option<Strategy>, Error> {
+    fn strategy(&self, branching: &dyn Fn() -> Branching) -> Result<Option<Strategy>, Error> {
         if self.only_flushes() {
             return Ok(None);
         }
@@ -140,8 +144,8 @@ impl Request<'_> {
             (None, _) if trusted => Strategy::Scaled,
             (None, _) => Strategy::Integer,
         };
-        let chosen = match (chosen, branching) {
-            (Strategy::Guarded, Branching::Forbidden) => Strategy::Scaled,
+        let chosen = match chosen {
+            Strategy::Guarded if branching() == Branching::Forbidden => Strategy::Scaled,
             _ => chosen,
         };
         // Native arithmetic rounds to nearest, the scaled routines keep subnormals, and an OpenCL
@@ -152,15 +156,15 @@ impl Request<'_> {
         Ok(Some(if fits { chosen } else { Strategy::Integer }))
     }
 
-    fn plan(&self, strategy: Option<Strategy>, branching: Branching) -> Plan {
+    fn plan(&self, strategy: Option<Strategy>, branching: &dyn Fn() -> Branching) -> Plan {
         let target = self.options.target.unwrap_or_default();
         let kernel = self.preamble.is_kernel();
         let branches =
-            target.skips_untaken_branches && !kernel && branching != Branching::Forbidden;
+            || target.skips_untaken_branches && !kernel && branching() != Branching::Forbidden;
         let (fpu, fast_path) = match strategy {
             None if self.only_flushes() => (Fpu::Untrusted, None),
             None => (Fpu::Exact, None),
-            Some(Strategy::Integer) => (Fpu::Untrusted, branches.then_some(Path::Quick)),
+            Some(Strategy::Integer) => (Fpu::Untrusted, branches().then_some(Path::Quick)),
             Some(Strategy::Scaled) => (Fpu::Flushing, None),
             Some(Strategy::Guarded) => (Fpu::Flushing, Some(Path::Native)),
         };
@@ -186,7 +190,7 @@ impl Request<'_> {
                 dialect,
             },
             fast_path,
-            branching: if fast_path.is_some() { branching } else { Branching::Alone },
+            branching: if fast_path.is_some() { branching() } else { Branching::Alone },
             masks: self.only_flushes().then_some(self.flushes()),
             accuracy,
             keeps_relaxed: !self.options.overrules_relaxed() && !flush,
@@ -199,7 +203,7 @@ impl Request<'_> {
         }
     }
 
-    fn decide(&self, name: String, branching: Branching) -> Result<Decision, Error> {
+    fn decide(&self, name: String, branching: &dyn Fn() -> Branching) -> Result<Decision, Error> {
         let summary = EntryPoint { name, denorm: None, round: None, strategy: None };
         let function = self.function;
         if !self.needs_lowering() {

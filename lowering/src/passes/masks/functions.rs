@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::Op;
-use subnormal::format::{INFINITY, MIN_NORMAL, SIGN};
+use subnormal::format::MIN_NORMAL;
 use subnormal::machine::Word;
 use subnormal_codegen::Method;
 use subnormal_codegen::graph::{self, Graph, Recorder, Value};
@@ -12,6 +12,7 @@ use subnormal_codegen::graph::{self, Graph, Recorder, Value};
 use super::need::Mask;
 use crate::Error;
 use crate::builder::{Around, Builder, Emitter, Held, Kind, Leaf};
+use crate::expand::logarithm_under_flush;
 use crate::ir::{Function, Module};
 
 #[derive(Default)]
@@ -84,11 +85,12 @@ fn mask_scalar(builder: &mut Builder, mask: Mask, parameters: &[u32]) -> u32 {
         let term = recorder.borrow_mut().apply(graph::Op::Input(index), &[]);
         Word(Value::new(&recorder, term))
     });
-    let is_tiny = operand.magnitude().lt(MIN_NORMAL);
     let masked = match mask {
         Mask::Plain => result.flushed(),
-        Mask::Odd => is_tiny.select(operand.sign_bit(), result.flushed()),
-        Mask::Logarithm => is_tiny.select(SIGN | INFINITY, result.flushed()),
+        Mask::Odd => {
+            operand.magnitude().lt(MIN_NORMAL).select(operand.sign_bit(), result.flushed())
+        }
+        Mask::Logarithm => logarithm_under_flush(operand, result.flushed()),
     };
     let leaves: Vec<_> =
         parameters.iter().map(|&id| Leaf::Held(Held { id, kind: Kind::Float })).collect();

@@ -18,10 +18,10 @@ mod need;
 use spirv::Op;
 
 use super::Job;
-use crate::binary::write;
+use crate::binary::{Instruction, write};
 use crate::builder::Builder;
 use crate::expand::{Entry, OPAQUE};
-use crate::ir::{Markers, Module, Scalar, Shape};
+use crate::ir::{Block, Module, Scalar, Shape};
 use crate::ledger::{Ledger, Located};
 use crate::plan::Plan;
 use crate::{Error, Treatment};
@@ -42,13 +42,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     for (index, function) in module.functions.iter().enumerate() {
         let Some(plan) = plan_of(function.id) else { continue };
         for (place, block) in function.blocks.iter().enumerate() {
-            let mut markers = Markers::default();
-            for instruction in block.body.instructions() {
-                markers.follow(module, instruction);
-                masker.write(Located { module, instruction, markers }, &plan)?;
-            }
-            let body = std::mem::take(&mut masker.builder.code);
-            if body.len() > block.body.0.len() {
+            if let Some(body) = masker.body(module, block, &plan)? {
                 new_bodies.push((index, place, module.keep(body)?));
             }
         }
@@ -69,11 +63,36 @@ struct Masker<'a, 'm> {
     ledger: &'a mut Ledger,
 }
 
+/// The mask of an instruction's result, and the places of the operands that get a plain one.
+type Needed = (Option<Mask>, Vec<usize>);
+
 impl Masker<'_, '_> {
-    /// Writes an instruction, with the masks that it needs and can have.
-    fn write(&mut self, located: Located, plan: &Plan) -> Result<(), Error> {
+    /// A block's body with its masks, or `None` if it needs none.
+    fn body<'m>(
+        &mut self,
+        module: &Module<'m>,
+        block: &Block<'m>,
+        plan: &Plan,
+    ) -> Result<Option<Vec<u32>>, Error> {
+        let (mut copied, mut end) = (0, 0);
+        for located in Located::within(module, block) {
+            let start = end;
+            end += located.instruction.words.len();
+            if let Some(needed) = self.admit(located, plan)? {
+                self.builder.code.extend_from_slice(&block.body.0[copied..start]);
+                self.write(module, located.instruction, needed)?;
+                copied = end;
+            }
+        }
+        Ok((copied > 0).then(|| {
+            self.builder.code.extend_from_slice(&block.body.0[copied..]);
+            std::mem::take(&mut self.builder.code)
+        }))
+    }
+
+    /// Accounts for an instruction, and says which masks it needs and can have, if any.
+    fn admit(&mut self, located: Located, plan: &Plan) -> Result<Option<Needed>, Error> {
         let Located { module, instruction, .. } = located;
-        let (mut follows, mut operands) = (None, Vec::new());
         let type_at = |place: usize| module.type_of(instruction.words[place]).unwrap_or_default();
         if let Some((entry, _)) = Entry::of(module, &instruction)
             && self.ledger.admit(located, entry, plan)?
@@ -84,12 +103,21 @@ impl Masker<'_, '_> {
                 |place| module.parts(type_at(place)).is_some_and(|parts| parts.iter().all(is_f32));
             if needed.1.iter().copied().chain(needed.0.map(|_| RESULT)).all(can_mask) {
                 self.ledger.note(located, Treatment::SubnormalSafe);
-                (follows, operands) = needed;
-            } else {
-                self.ledger.refuse(located, OPAQUE)?;
+                return Ok((needed.0.is_some() || !needed.1.is_empty()).then_some(needed));
             }
+            self.ledger.refuse(located, OPAQUE)?;
         }
+        Ok(None)
+    }
 
+    /// Writes an instruction with its masks.
+    fn write(
+        &mut self,
+        module: &Module,
+        instruction: Instruction,
+        (follows, operands): Needed,
+    ) -> Result<(), Error> {
+        let type_at = |place: usize| module.type_of(instruction.words[place]).unwrap_or_default();
         let (builder, mut words) = (&mut self.builder, std::borrow::Cow::from(instruction.words));
         for place in operands {
             let call = [self.functions.id(builder, type_at(place), Mask::Plain), words[place]];
