@@ -131,8 +131,8 @@ struct VkPhysicalDeviceFloatControlsProperties;
 // What a call came to: `SUBNORMAL_OK`, or one of the errors.
 typedef int32_t SubnormalStatus;
 
-// What a device is known to do with 32-bit floats: a set of the `SUBNORMAL_TARGET_` bits.
-// Leaving a bit out is always safe.
+// What a device is known to do: a set of the `SUBNORMAL_TARGET_` bits. One that names no width is
+// about 32-bit floats. Leaving a bit out is always safe.
 typedef uint32_t SubnormalTarget;
 
 // Settings for the pass. Start from `SUBNORMAL_OPTIONS_INIT`, which is right on every device.
@@ -268,6 +268,51 @@ typedef struct SubnormalEnv {
 // them OpFNegate, FAbs, FMin and FMax.
 #define SUBNORMAL_TARGET_FLUSHES_OTHERS (1 << 13)
 
+// The device has shaderFloat64. Without it, doubles become pairs of 32-bit integers.
+#define SUBNORMAL_TARGET_FLOAT64 (1 << 14)
+
+// The 16-bit and the 64-bit denorm mode may differ from each other too.
+#define SUBNORMAL_TARGET_FULLY_INDEPENDENT_DENORM (1 << 15)
+
+// The 16-bit and the 64-bit rounding mode may differ from each other too.
+#define SUBNORMAL_TARGET_FULLY_INDEPENDENT_ROUNDING (1 << 16)
+
+// DenormPreserve works for 16 bits.
+#define SUBNORMAL_TARGET_HALF_DENORM_PRESERVE (1 << 17)
+
+// DenormFlushToZero works for 16 bits.
+#define SUBNORMAL_TARGET_HALF_DENORM_FLUSH (1 << 18)
+
+// RoundingModeRTE works for 16 bits.
+#define SUBNORMAL_TARGET_HALF_ROUND_NEAREST (1 << 19)
+
+// RoundingModeRTZ works for 16 bits.
+#define SUBNORMAL_TARGET_HALF_ROUND_ZERO (1 << 20)
+
+// SignedZeroInfNanPreserve and NoContraction work for 16 bits.
+#define SUBNORMAL_TARGET_HALF_SIGNED_ZERO_INF_NAN (1 << 21)
+
+// Fma, decorated NoContraction, rounds once for 16 bits.
+#define SUBNORMAL_TARGET_FUSED_HALF_FMA (1 << 22)
+
+// DenormPreserve works for 64 bits.
+#define SUBNORMAL_TARGET_DOUBLE_DENORM_PRESERVE (1 << 23)
+
+// DenormFlushToZero works for 64 bits.
+#define SUBNORMAL_TARGET_DOUBLE_DENORM_FLUSH (1 << 24)
+
+// RoundingModeRTE works for 64 bits.
+#define SUBNORMAL_TARGET_DOUBLE_ROUND_NEAREST (1 << 25)
+
+// RoundingModeRTZ works for 64 bits.
+#define SUBNORMAL_TARGET_DOUBLE_ROUND_ZERO (1 << 26)
+
+// SignedZeroInfNanPreserve and NoContraction work for 64 bits.
+#define SUBNORMAL_TARGET_DOUBLE_SIGNED_ZERO_INF_NAN (1 << 27)
+
+// Fma, decorated NoContraction, rounds once for 64 bits.
+#define SUBNORMAL_TARGET_FUSED_DOUBLE_FMA (1 << 28)
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -281,7 +326,8 @@ const char *subnormal_version(void);
 // Sets `*target` from what a Vulkan driver reports. The structure's `sType` must be set.
 //
 // No property tells of a fused Fma, of the cost of branches, or of what flushes by itself. Add
-// those bits where you know them to be true: they make the code faster.
+// those bits where you know them to be true: they make the code faster. Nor does any tell of
+// shaderFloat64: clear `SUBNORMAL_TARGET_FLOAT64` for a driver that lacks it.
 //
 // # Safety
 // Each pointer is null or valid.

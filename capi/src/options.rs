@@ -10,8 +10,8 @@ use crate::status::{
     Checked, SUBNORMAL_ERROR_VALUE, SubnormalStatus, check, only, pick, read_sized, status,
 };
 
-/// What a device is known to do with 32-bit floats: a set of the `SUBNORMAL_TARGET_` bits.
-/// Leaving a bit out is always safe.
+/// What a device is known to do: a set of the `SUBNORMAL_TARGET_` bits. One that names no width is
+/// about 32-bit floats. Leaving a bit out is always safe.
 pub type SubnormalTarget = u32;
 /// The DenormPreserve execution mode works.
 pub const SUBNORMAL_TARGET_DENORM_PRESERVE: SubnormalTarget = 1 << 0;
@@ -45,6 +45,36 @@ pub const SUBNORMAL_TARGET_FLUSHES_ARITHMETIC: SubnormalTarget = 1 << 12;
 /// The same goes for every other instruction that Vulkan says must obey DenormFlushToZero, among
 /// them OpFNegate, FAbs, FMin and FMax.
 pub const SUBNORMAL_TARGET_FLUSHES_OTHERS: SubnormalTarget = 1 << 13;
+/// The device has shaderFloat64. Without it, doubles become pairs of 32-bit integers.
+pub const SUBNORMAL_TARGET_FLOAT64: SubnormalTarget = 1 << 14;
+/// The 16-bit and the 64-bit denorm mode may differ from each other too.
+pub const SUBNORMAL_TARGET_FULLY_INDEPENDENT_DENORM: SubnormalTarget = 1 << 15;
+/// The 16-bit and the 64-bit rounding mode may differ from each other too.
+pub const SUBNORMAL_TARGET_FULLY_INDEPENDENT_ROUNDING: SubnormalTarget = 1 << 16;
+/// DenormPreserve works for 16 bits.
+pub const SUBNORMAL_TARGET_HALF_DENORM_PRESERVE: SubnormalTarget = 1 << 17;
+/// DenormFlushToZero works for 16 bits.
+pub const SUBNORMAL_TARGET_HALF_DENORM_FLUSH: SubnormalTarget = 1 << 18;
+/// RoundingModeRTE works for 16 bits.
+pub const SUBNORMAL_TARGET_HALF_ROUND_NEAREST: SubnormalTarget = 1 << 19;
+/// RoundingModeRTZ works for 16 bits.
+pub const SUBNORMAL_TARGET_HALF_ROUND_ZERO: SubnormalTarget = 1 << 20;
+/// SignedZeroInfNanPreserve and NoContraction work for 16 bits.
+pub const SUBNORMAL_TARGET_HALF_SIGNED_ZERO_INF_NAN: SubnormalTarget = 1 << 21;
+/// Fma, decorated NoContraction, rounds once for 16 bits.
+pub const SUBNORMAL_TARGET_FUSED_HALF_FMA: SubnormalTarget = 1 << 22;
+/// DenormPreserve works for 64 bits.
+pub const SUBNORMAL_TARGET_DOUBLE_DENORM_PRESERVE: SubnormalTarget = 1 << 23;
+/// DenormFlushToZero works for 64 bits.
+pub const SUBNORMAL_TARGET_DOUBLE_DENORM_FLUSH: SubnormalTarget = 1 << 24;
+/// RoundingModeRTE works for 64 bits.
+pub const SUBNORMAL_TARGET_DOUBLE_ROUND_NEAREST: SubnormalTarget = 1 << 25;
+/// RoundingModeRTZ works for 64 bits.
+pub const SUBNORMAL_TARGET_DOUBLE_ROUND_ZERO: SubnormalTarget = 1 << 26;
+/// SignedZeroInfNanPreserve and NoContraction work for 64 bits.
+pub const SUBNORMAL_TARGET_DOUBLE_SIGNED_ZERO_INF_NAN: SubnormalTarget = 1 << 27;
+/// Fma, decorated NoContraction, rounds once for 64 bits.
+pub const SUBNORMAL_TARGET_FUSED_DOUBLE_FMA: SubnormalTarget = 1 << 28;
 
 /// Leave alone each entry point that has no mode which the target lacks.
 pub const SUBNORMAL_DECLARED_ONLY: u32 = 1 << 0;
@@ -126,6 +156,21 @@ fn fields(target: &mut Target) -> impl Iterator<Item = (SubnormalTarget, &mut bo
         (SUBNORMAL_TARGET_SKIPS_UNTAKEN_BRANCHES, &mut target.skips_untaken_branches),
         (SUBNORMAL_TARGET_WIDE_MULTIPLY, &mut target.wide_multiply),
         (SUBNORMAL_TARGET_AVOID_FIND_MSB, &mut target.avoid_find_msb),
+        (SUBNORMAL_TARGET_FLOAT64, &mut target.float64),
+        (SUBNORMAL_TARGET_FULLY_INDEPENDENT_DENORM, &mut target.fully_independent_denorm),
+        (SUBNORMAL_TARGET_FULLY_INDEPENDENT_ROUNDING, &mut target.fully_independent_rounding),
+        (SUBNORMAL_TARGET_HALF_DENORM_PRESERVE, &mut target.half.denorm_preserve),
+        (SUBNORMAL_TARGET_HALF_DENORM_FLUSH, &mut target.half.denorm_flush),
+        (SUBNORMAL_TARGET_HALF_ROUND_NEAREST, &mut target.half.round_nearest),
+        (SUBNORMAL_TARGET_HALF_ROUND_ZERO, &mut target.half.round_zero),
+        (SUBNORMAL_TARGET_HALF_SIGNED_ZERO_INF_NAN, &mut target.half.signed_zero_inf_nan),
+        (SUBNORMAL_TARGET_FUSED_HALF_FMA, &mut target.fused_half_fma),
+        (SUBNORMAL_TARGET_DOUBLE_DENORM_PRESERVE, &mut target.double.denorm_preserve),
+        (SUBNORMAL_TARGET_DOUBLE_DENORM_FLUSH, &mut target.double.denorm_flush),
+        (SUBNORMAL_TARGET_DOUBLE_ROUND_NEAREST, &mut target.double.round_nearest),
+        (SUBNORMAL_TARGET_DOUBLE_ROUND_ZERO, &mut target.double.round_zero),
+        (SUBNORMAL_TARGET_DOUBLE_SIGNED_ZERO_INF_NAN, &mut target.double.signed_zero_inf_nan),
+        (SUBNORMAL_TARGET_FUSED_DOUBLE_FMA, &mut target.fused_double_fma),
     ]
     .into_iter()
 }
@@ -182,7 +227,8 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
 /// Sets `*target` from what a Vulkan driver reports. The structure's `sType` must be set.
 ///
 /// No property tells of a fused Fma, of the cost of branches, or of what flushes by itself. Add
-/// those bits where you know them to be true: they make the code faster.
+/// those bits where you know them to be true: they make the code faster. Nor does any tell of
+/// shaderFloat64: clear `SUBNORMAL_TARGET_FLOAT64` for a driver that lacks it.
 ///
 /// # Safety
 /// Each pointer is null or valid.

@@ -37,7 +37,7 @@ pub use expand::COMPARISONS;
 pub use must_flush::{Flushes, MustFlush};
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy};
 pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
-pub use target::{FloatControls, Independence, Target};
+pub use target::{FloatControls, Independence, Modes, Target};
 
 use ir::{Arena, Preamble};
 use plan::Request;

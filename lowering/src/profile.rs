@@ -24,9 +24,15 @@ pub struct Profile {
     /// What the device reports.
     #[serde(default)]
     pub reported: Info,
-    /// What it does in a shader that declares no float mode.
+    /// What it does with binary32 in a shader that declares no float mode.
     #[serde(default)]
     pub measured: Behavior,
+    /// The same for binary16, if it has that.
+    #[serde(default)]
+    pub measured_half: Option<Behavior>,
+    /// The same for binary64, if it has that.
+    #[serde(default)]
+    pub measured_double: Option<Behavior>,
     /// What it both reports and does, with the modes declared.
     pub target: Target,
 }
@@ -42,7 +48,7 @@ pub struct Info {
     pub driver: String,
     /// The Vulkan version that it supports, such as `1.3.230`.
     pub api_version: String,
-    /// Its float controls for 32 bits.
+    /// Its float controls.
     pub float_controls: FloatControls,
     /// `shaderRoundingModeRTEFloat16`, which governs conversions from 32 bits to 16.
     pub round_nearest_f16: bool,
@@ -70,7 +76,7 @@ pub struct Features {
     pub float_controls2: bool,
 }
 
-/// What a device did with 32-bit floats.
+/// What a device did with floats of one width.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Behavior {
@@ -161,9 +167,15 @@ impl Profile {
 
     /// The same facts in the current format.
     fn migrated(mut self) -> Self {
-        // Format 1 knew only x86's flush, which is one of those that Vulkan allows.
         if self.format_version < 2 {
+            // Format 1 knew only x86's flush, which is one of those that Vulkan allows.
             self.target.denorm_flush_legal |= self.target.denorm_flush;
+            // Of other widths it has only these reports.
+            let Info { features, float_controls, round_nearest_f16, round_zero_f16, .. } =
+                &mut self.reported;
+            self.target.float64 = features.float64;
+            float_controls.half.round_nearest = *round_nearest_f16;
+            float_controls.half.round_zero = *round_zero_f16;
         }
         Self { format_version: Self::FORMAT_VERSION, ..self }
     }
@@ -224,6 +236,14 @@ mod tests {
         assert_eq!(Profile::read_all(two.as_bytes()).unwrap().len(), 2);
         assert!(refusal(&two).contains("2 profiles"));
         assert!(refusal(&format!("{LEAST} and more")).starts_with("not a profile"));
+    }
+
+    #[test]
+    fn a_device_of_format_1_keeps_the_doubles_that_it_reported() {
+        let old =
+            br#"{"format_version": 1, "reported": {"features": {"float64": true}}, "target": {}}"#;
+        let expected = Target { float64: true, ..Target::default() };
+        assert_eq!(Profile::from_json(old).unwrap().target, expected);
     }
 
     #[test]

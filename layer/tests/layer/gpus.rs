@@ -208,6 +208,16 @@ fn the_pass_alone_makes_any_32_bit_mode_valid() {
         let mut real = controls(gpu);
         let [denorm_independence, rounding_independence] =
             gpu.1.map(|independence| lowering::Independence::from_raw(independence.as_raw()));
+        let [half, double] = [0, 2].map(|width| {
+            let mut has = |mode| *properties(&mut real, mode)[width] == vk::TRUE;
+            lowering::Modes {
+                denorm_preserve: has(DenormPreserve),
+                denorm_flush: has(DenormFlushToZero),
+                round_nearest: has(RoundingModeRTE),
+                round_zero: has(RoundingModeRTZ),
+                signed_zero_inf_nan: has(SignedZeroInfNanPreserve),
+            }
+        });
         let mut has = |mode| *properties(&mut real, mode)[1] == vk::TRUE;
         let target = Some(Target::from_reported(&FloatControls {
             denorm_preserve: has(DenormPreserve),
@@ -217,6 +227,8 @@ fn the_pass_alone_makes_any_32_bit_mode_valid() {
             signed_zero_inf_nan: has(SignedZeroInfNanPreserve),
             denorm_independence,
             rounding_independence,
+            half,
+            double,
         }));
         let as_a_driver =
             Options { declared_only: true, accuracy: Accuracy::Vulkan, ..Options::default() };

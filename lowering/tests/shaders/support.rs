@@ -6,7 +6,7 @@ use rspirv::binary::{Consumer, ParseAction};
 use rspirv::dr;
 use spirv::{Capability, Op, SelectionControl};
 use subnormal_conformance::oracle::cases::Rng;
-use subnormal_lowering::{Flushes, Options, Strategy, Target, lower};
+use subnormal_lowering::{Flushes, Modes, Options, Strategy, Target, lower};
 use subnormal_testkit::{Driver, TestDevice, flushing_devices, not_covered, tool, validate};
 
 /// A device that is good for every strategy.
@@ -24,6 +24,13 @@ pub const GOOD_TARGET: Target = Target {
     skips_untaken_branches: true,
     wide_multiply: true,
     avoid_find_msb: false,
+    float64: true,
+    half: Modes::NONE,
+    double: Modes::NONE,
+    fused_half_fma: false,
+    fused_double_fma: false,
+    fully_independent_denorm: true,
+    fully_independent_rounding: true,
 };
 
 /// The invocations in a workgroup of every compute shader here.

@@ -24,7 +24,9 @@ pub fn measure(device: &Device) -> Result<Profile, Error> {
     let claimed = Target::from_reported(&reported.float_controls);
     let mut target = confirm_flushing(device, claimed, experiment.confirm(claimed)?)?;
     target.skips_untaken_branches = branches::are_skipped(device)?;
-    Ok(Profile { format_version: Profile::FORMAT_VERSION, reported, measured, target })
+    target.float64 = reported.features.float64;
+    let (format_version, measured_half, measured_double) = (Profile::FORMAT_VERSION, None, None);
+    Ok(Profile { format_version, reported, measured, measured_half, measured_double, target })
 }
 
 /// The modes that the scaled and guarded strategies run under, as far as the device claims them.
