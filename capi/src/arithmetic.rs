@@ -49,10 +49,11 @@ macro_rules! both {
 /// Exports a row of the table. Binary32 has every row, with its documentation and no prefix. The
 /// other formats have the rows that are generic.
 macro_rules! row {
-    ("" $(#[$doc:meta])* $name:ident $(<$F:ident>)? ($($operands:tt)*) -> $result:ty) => {
+    ("" $(#[$doc:meta])* $name:ident $(<$F:ident: $bound:ident>)? ($($operands:tt)*) -> $result:ty) => {
         both!($(#[$doc])* [stringify!($name)] = $name($($operands)*) -> $result)
     };
-    ($prefix:literal $(#[$doc:meta])* $name:ident<$F:ident> ($($operands:tt)*) -> $result:ty) => {
+    ("f64_" $(#[$doc:meta])* $name:ident<$F:ident: Elementary> $($rest:tt)*) => { &[] };
+    ($prefix:literal $(#[$doc:meta])* $name:ident<$F:ident: $bound:ident> ($($operands:tt)*) -> $result:ty) => {
         both!([$prefix, stringify!($name)] = $name($($operands)*) -> $result)
     };
     ($($binary32_only:tt)*) => { &[] };
@@ -127,10 +128,10 @@ macro_rules! format_module {
 macro_rules! formats {
     ($cx:ident; $(
         $(#[$doc:meta])*
-        $name:ident $(<$F:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
+        $name:ident $(<$F:ident: $bound:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
             -> $result:ty = $answer:literal => $body:tt;
     )*) => {
-        formats!($([$(#[$doc])* $name $(<$F>)? ($($operand: $type),+) -> $result])*);
+        formats!($([$(#[$doc])* $name $(<$F: $bound>)? ($($operand: $type),+) -> $result])*);
     };
     ($($row:tt)*) => {
         // Binary32's conversions are rows of the table.

@@ -49,7 +49,7 @@ pub mod routines;
 
 #[cfg(not(mutating))]
 pub use api::batch;
-pub use api::{BF16, F16, F32, F64, Float, ParseError};
+pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError};
 pub use arch::Arch;
 #[doc(inline)]
 pub use catalog::Convert;

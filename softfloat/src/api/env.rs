@@ -18,18 +18,18 @@ macro_rules! run_in {
 macro_rules! define {
     ($cx:ident; $(
         $(#[$doc:meta])*
-        $name:ident $(<$F:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
+        $name:ident $(<$F:ident: $bound:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
             -> $result:ty = $answer:literal => $body:tt;
     )*) => {$(
         $(#[$doc])*
         ///
         /// ```
         /// # use subnormal::{Env, F32, F32 as F};
-        #[doc = concat!("let result = Env::default().", stringify!($name), "(", $(example!($type, $value), ", ",)+ ");")]
+        #[doc = concat!("let result: ", stringify!($result), " = Env::default().", stringify!($name), "(", $(example!($type, $value), ", ",)+ ");")]
         #[doc = concat!("assert_eq!(result, ", example!($result, $answer), ");")]
         /// ```
         #[inline(always)]
-        pub fn $name $(<$F: Float>)? (&mut self, $($operand: $type),+) -> $result {
+        pub fn $name $(<$F: crate::$bound>)? (&mut self, $($operand: $type),+) -> $result {
             run_in!(self, kernel_of!($name $(<$F>)? $body), $($operand),+)
         }
     )*};

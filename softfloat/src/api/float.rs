@@ -57,6 +57,14 @@ pub trait Float:
     }
 }
 
+/// The formats that have `exp`, `ln`, `sin` and their kin: [`F16`], [`BF16`] and [`F32`]. Only this
+/// crate implements the trait.
+pub trait Elementary: Float {}
+
+impl Elementary for F16 {}
+impl Elementary for BF16 {}
+impl Elementary for F32 {}
+
 macro_rules! types {
     ($($(#[$doc:meta])* $name:ident($bits:ty) = $layout:ident in $word:ty,
         digits $digits:literal, powers of ten $least:literal..=$most:literal;)*) => {$(

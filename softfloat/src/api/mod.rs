@@ -12,7 +12,7 @@ mod methods;
 mod operators;
 mod text;
 
-pub use float::{BF16, F16, F32, F64, Float};
+pub use float::{BF16, Elementary, F16, F32, F64, Float};
 pub use text::ParseError;
 
 /// Calls `$callback` with each number type, the type of its bits, and a macro that makes the

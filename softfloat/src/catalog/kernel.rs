@@ -1,7 +1,7 @@
 //! Routines as types, so that one driver can run any of them on any machine.
 
 use super::{Element, Output};
-use crate::machine::{Machine, Pair, Word};
+use crate::machine::{Cond, Machine, Pair, Word};
 use crate::routines::{Context, Outcome};
 use crate::{Env, Flags, Rounding};
 
@@ -10,8 +10,23 @@ pub trait Kernel {
     /// The width of the machines that it runs on: 32 or 64.
     const WORD_BITS: u32;
 
+    /// How much of it is compiled for SIMD lanes.
+    const SIMD: Simd = Simd::Always;
+
     /// Runs the routine.
     fn apply<M: Machine>(cx: &mut Context<M>, operands: [Pair<M>; 3]) -> Outcome<M, Pair<M>>;
+}
+
+/// Which runs of a kernel `batch` makes on SIMD lanes. Each is compiled anew for every level and
+/// format, with and without an environment, so a routine that is long or seldom used does with less.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Simd {
+    /// The quick run and the full one.
+    Always,
+    /// The quick run. A lane in which it fails gets a scalar full run.
+    QuickRun,
+    /// Neither: each element gets a scalar full run.
+    Never,
 }
 
 /// Where a driver gets its modes.
@@ -63,16 +78,25 @@ fn evaluate<K: Kernel, E: Modes, M: Machine>(
     (outcome.value, if const { E::IS_ENV } { cx.flags(&outcome) } else { Word::from(0) })
 }
 
+/// The quick run, and where it holds.
+#[inline(always)]
+pub(crate) fn attempt<K: Kernel, E: Modes, M: Machine>(
+    env: Env,
+    operands: [Pair<M>; 3],
+) -> (Evaluated<M>, Cond<M>) {
+    let cx = Context::quick(env);
+    let mut cx = if E::IS_ENV { cx } else { cx.without_flags() };
+    (evaluate::<K, E, M>(&mut cx, operands), cx.holds())
+}
+
 /// The quick run, if it holds in every lane.
 #[inline(always)]
 pub(crate) fn quick<K: Kernel, E: Modes, M: Machine>(
     env: Env,
     operands: [Pair<M>; 3],
 ) -> Option<Evaluated<M>> {
-    let cx = Context::quick(env);
-    let mut cx = if E::IS_ENV { cx } else { cx.without_flags() };
-    let evaluated = evaluate::<K, E, M>(&mut cx, operands);
-    if (!cx.holds()).may_hold() { None } else { Some(evaluated) }
+    let (evaluated, holds) = attempt::<K, E, M>(env, operands);
+    if (!holds).may_hold() { None } else { Some(evaluated) }
 }
 
 /// The full run.
@@ -90,7 +114,9 @@ pub(crate) fn run<K: Kernel, E: Modes, R: Output>(
     modes: E,
     (a, b, c): (impl Element, impl Element, impl Element),
 ) -> (R, Flags) {
-    if const { K::WORD_BITS == 64 } {
+    if const { matches!(K::SIMD, Simd::Never) } {
+        run_apart::<K, R>(&modes.env(), (a, b, c))
+    } else if const { K::WORD_BITS == 64 } {
         Scalar::<K, u64>::run(modes, a, b, c)
     } else if const { !R::IS_PAIR } {
         Scalar::<K, u32>::run(modes, a, b, c)
@@ -98,6 +124,20 @@ pub(crate) fn run<K: Kernel, E: Modes, R: Output>(
         // Two results joined in a `u64` come back from a call in registers, beside the flags.
         let (words, flags): (u64, _) = Scalar::<K, u32>::run(modes, a, b, c);
         (R::from_words((words as u32).into(), words >> 32, 32), flags)
+    }
+}
+
+/// A full run on scalars, by the one copy of it that a program has for all environments.
+#[inline(always)]
+pub(crate) fn run_apart<K: Kernel, R: Output>(
+    env: &Env,
+    (a, b, c): (impl Element, impl Element, impl Element),
+) -> (R, Flags) {
+    let raw = [a.to_raw(), b.to_raw(), c.to_raw()];
+    if const { K::WORD_BITS == 64 } {
+        Scalar::<K, u64>::store(Scalar::<K, u64>::apart(env, raw))
+    } else {
+        Scalar::<K, u32>::store(Scalar::<K, u32>::apart(env, raw))
     }
 }
 
@@ -153,6 +193,9 @@ impl<K: Kernel, M: Machine + Element> Scalar<K, M> {
         b: impl Element,
         c: impl Element,
     ) -> (R, Flags) {
+        if const { matches!(K::SIMD, Simd::QuickRun) } {
+            return Self::store(Self::apart(&modes.env(), [a.to_raw(), b.to_raw(), c.to_raw()]));
+        }
         let (env, operands) = (modes.env(), [Self::load(a), Self::load(b), Self::load(c)]);
         let flushes = env.flush_inputs || env.flush_outputs || env.flush_half;
         if const { E::IS_ENV } && (flushes || env.rounding != Rounding::NearestEven) {
@@ -161,6 +204,11 @@ impl<K: Kernel, M: Machine + Element> Scalar<K, M> {
         // The same call, but here the compiler knows the modes.
         let Env { arch, tininess, .. } = env;
         Self::store(full::<K, E, M>(Env { tininess, ..Env::new(arch) }, operands))
+    }
+
+    #[inline(never)]
+    fn apart(env: &Env, [a, b, c]: [u64; 3]) -> Evaluated<M> {
+        full::<K, &Env, M>(env.env(), [Self::load(a), Self::load(b), Self::load(c)])
     }
 
     #[inline(always)]

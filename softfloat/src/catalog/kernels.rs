@@ -4,7 +4,7 @@
 use core::cmp::Ordering;
 use core::marker::PhantomData;
 
-use super::{Answer, FloatElement, Kernel, Operand, for_each_operation};
+use super::{Answer, FloatElement, Kernel, Operand, Simd, for_each_operation};
 use crate::Rounding;
 use crate::machine::{Machine, Pair};
 use crate::routines::Extremum::{Max, MaxMagnitude, Min, MinMagnitude};
@@ -13,13 +13,20 @@ use crate::routines::{self, Context, Outcome, extremum};
 
 /// Defines a [`Kernel`] from a call of a routine. A conversion has its kernel already.
 macro_rules! kernel {
-    ($cx:ident; $name:ident<$F:ident>($($operand:ident: $type:ty),+) -> $result:ty { $call:expr }) => {
+    ($cx:ident; $name:ident<$F:ident> $operands:tt -> $result:ty { @$simd:ident $call:expr }) => {
+        kernel!($cx, $simd; $name<$F> $operands -> $result { $call });
+    };
+    ($cx:ident; $name:ident<$F:ident> $operands:tt -> $result:ty { $call:expr }) => {
+        kernel!($cx, Always; $name<$F> $operands -> $result { $call });
+    };
+    ($cx:ident, $simd:ident; $name:ident<$F:ident>($($operand:ident: $type:ty),+) -> $result:ty { $call:expr }) => {
         #[doc = concat!("The kernel of `", stringify!($name), "`.")]
         #[allow(non_camel_case_types)]
         pub struct $name<$F>(PhantomData<$F>);
 
         impl<$F: FloatElement> Kernel for $name<$F> {
             const WORD_BITS: u32 = $F::WORD_BITS;
+            const SIMD: Simd = Simd::$simd;
 
             #[inline(always)]
             fn apply<M: Machine>($cx: &mut Context<M>, [$($operand,)+ ..]: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {
@@ -43,7 +50,7 @@ macro_rules! relation {
 macro_rules! define {
     ($cx:ident; $(
         $(#[$doc:meta])*
-        $name:ident $(<$F:ident>)? ($($operand:ident: $type:ty $(= $value:literal)?),+)
+        $name:ident $(<$F:ident $(: $bound:ident)?>)? ($($operand:ident: $type:ty $(= $value:literal)?),+)
             -> $result:ty $(= $answer:literal)? => $body:tt;
     )*) => {
         $(kernel!($cx; $name $(<$F>)? ($($operand: $type),+) -> $result $body);)*

@@ -9,106 +9,108 @@ pub mod kernels;
 
 pub use conversions::{Convert, ToInteger};
 pub use element::{Answer, Element, FloatElement, Operand, Output};
-pub use kernel::Kernel;
-pub(crate) use kernel::{Fixed, Modes, full, quick, run};
+pub(crate) use kernel::{Fixed, Modes, attempt, full, quick, run, run_apart};
+pub use kernel::{Kernel, Simd};
 
 /// Passes the table to `$callback`.
 ///
-/// A row has a signature, with the operands and the result of an example. One with `<F>` serves
-/// every format. It ends with the call of a routine in braces, or a conversion in brackets.
+/// A row has a signature, with the operands and the result of an example. One with `<F: Float>`
+/// serves every format, and one with `<F: Elementary>` all but binary64. It ends with a conversion in
+/// brackets, or with the call of a routine in braces. A variant of [`Simd`] may stand before the call,
+/// as in `{ @Never routines::seldom(cx, a) }`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! for_each_operation {
     ($callback:ident) => { $callback! { cx;
         /// `a + b`.
-        add<F>(a: F = 1.5, b: F = 2.0) -> F = 3.5 => { routines::add(cx, a, b) };
+        add<F: Float>(a: F = 1.5, b: F = 2.0) -> F = 3.5 => { routines::add(cx, a, b) };
         /// `a - b`.
-        sub<F>(a: F = 1.5, b: F = 2.0) -> F = -0.5 => { routines::sub(cx, a, b) };
+        sub<F: Float>(a: F = 1.5, b: F = 2.0) -> F = -0.5 => { routines::sub(cx, a, b) };
         /// `a * b`.
-        mul<F>(a: F = 1.5, b: F = 2.0) -> F = 3.0 => { routines::mul(cx, a, b) };
+        mul<F: Float>(a: F = 1.5, b: F = 2.0) -> F = 3.0 => { routines::mul(cx, a, b) };
         /// `a / b`.
-        div<F>(a: F = 1.5, b: F = 2.0) -> F = 0.75 => { routines::div(cx, a, b) };
+        div<F: Float>(a: F = 1.5, b: F = 2.0) -> F = 0.75 => { routines::div(cx, a, b) };
         /// `a * b + c`, rounded once.
-        mul_add<F>(a: F = 1.5, b: F = 2.0, c: F = 1.0) -> F = 4.0 => { routines::mul_add(cx, a, b, c) };
+        mul_add<F: Float>(a: F = 1.5, b: F = 2.0, c: F = 1.0) -> F = 4.0 => { routines::mul_add(cx, a, b, c) };
         /// The square root.
-        sqrt<F>(a: F = 2.25) -> F = 1.5 => { routines::sqrt(cx, a) };
+        sqrt<F: Float>(a: F = 2.25) -> F = 1.5 => { routines::sqrt(cx, a) };
         /// IEEE 754's remainder: `a - n * b` for the integer `n` nearest to `a / b`.
-        remainder<F>(a: F = 5.0, b: F = 3.0) -> F = -1.0 => { routines::remainder(cx, a, b) };
+        remainder<F: Float>(a: F = 5.0, b: F = 3.0) -> F = -1.0 => { routines::remainder(cx, a, b) };
         /// C's `fmod`: the remainder with the sign of `a`.
-        fmod<F>(a: F = 5.0, b: F = 3.0) -> F = 2.0 => { routines::fmod(cx, a, b) };
+        fmod<F: Float>(a: F = 5.0, b: F = 3.0) -> F = 2.0 => { routines::fmod(cx, a, b) };
         /// Rounds to an integral value in the current mode. It never raises inexact.
-        round_to_integral<F>(a: F = 2.5) -> F = 2.0 => { routines::round_to_integral(cx, a, cx.env.rounding, false) };
+        round_to_integral<F: Float>(a: F = 2.5) -> F = 2.0 => { routines::round_to_integral(cx, a, cx.env.rounding, false) };
         /// Rounds to an integral value in the current mode, and raises inexact if that changes it.
-        round_to_integral_exact<F>(a: F = 3.5) -> F = 4.0 => { routines::round_to_integral(cx, a, cx.env.rounding, true) };
+        round_to_integral_exact<F: Float>(a: F = 3.5) -> F = 4.0 => { routines::round_to_integral(cx, a, cx.env.rounding, true) };
         /// `a * 2^n`, rounded once.
-        scalbn<F>(a: F = 1.5, n: i32 = 3) -> F = 12.0 => { routines::scalbn(cx, a, n) };
+        scalbn<F: Float>(a: F = 1.5, n: i32 = 3) -> F = 12.0 => { routines::scalbn(cx, a, n) };
         /// `floor(log2 |a|)`. Zero gives negative infinity and raises divide-by-zero.
-        logb<F>(a: F = 0.3) -> F = -2.0 => { routines::logb(cx, a) };
+        logb<F: Float>(a: F = 0.3) -> F = -2.0 => { routines::logb(cx, a) };
         /// The least number above `a`. It is never flushed.
-        next_up<F>(a: F = 0.0) -> F = 1e-45 => { routines::next_up(cx, a) };
+        next_up<F: Float>(a: F = 0.0) -> F = 1e-45 => { routines::next_up(cx, a) };
         /// The greatest number below `a`. It is never flushed.
-        next_down<F>(a: F = 0.0) -> F = -1e-45 => { routines::next_down(cx, a) };
+        next_down<F: Float>(a: F = 0.0) -> F = -1e-45 => { routines::next_down(cx, a) };
         /// A shader's `sign`: 1 or -1, and +0 for either zero or a NaN.
-        sign<F>(a: F = -2.5) -> F = -1.0 => { routines::sign(cx, a) };
+        sign<F: Float>(a: F = -2.5) -> F = -1.0 => { routines::sign(cx, a) };
         /// A shader's `saturate`: `a` held to [+0, 1], and +0 for a NaN.
-        saturate<F>(a: F = 2.5) -> F = 1.0 => { routines::saturate(cx, a) };
+        saturate<F: Float>(a: F = 2.5) -> F = 1.0 => { routines::saturate(cx, a) };
 
         /// `a == b`. Only a signalling NaN is invalid.
-        eq<F>(a: F = 0.0, b: F = -0.0) -> bool = true => { relation!(cx, a, b, false, equal) };
+        eq<F: Float>(a: F = 0.0, b: F = -0.0) -> bool = true => { relation!(cx, a, b, false, equal) };
         /// `a < b`. Any NaN is invalid.
-        lt<F>(a: F = -1.0, b: F = 1.0) -> bool = true => { relation!(cx, a, b, true, less) };
+        lt<F: Float>(a: F = -1.0, b: F = 1.0) -> bool = true => { relation!(cx, a, b, true, less) };
         /// `a <= b`. Any NaN is invalid.
-        le<F>(a: F = 1.0, b: F = 1.0) -> bool = true => { relation!(cx, a, b, true, less | equal) };
+        le<F: Float>(a: F = 1.0, b: F = 1.0) -> bool = true => { relation!(cx, a, b, true, less | equal) };
         /// `a == b`. Any NaN is invalid.
-        eq_signaling<F>(a: F = 1e-45, b: F = 0.0) -> bool = false => { relation!(cx, a, b, true, equal) };
+        eq_signaling<F: Float>(a: F = 1e-45, b: F = 0.0) -> bool = false => { relation!(cx, a, b, true, equal) };
         /// `a < b`. Only a signalling NaN is invalid.
-        lt_quiet<F>(a: F = -0.0, b: F = 0.0) -> bool = false => { relation!(cx, a, b, false, less) };
+        lt_quiet<F: Float>(a: F = -0.0, b: F = 0.0) -> bool = false => { relation!(cx, a, b, false, less) };
         /// `a <= b`. Only a signalling NaN is invalid.
-        le_quiet<F>(a: F = 2.0, b: F = 1.0) -> bool = false => { relation!(cx, a, b, false, less | equal) };
+        le_quiet<F: Float>(a: F = 2.0, b: F = 1.0) -> bool = false => { relation!(cx, a, b, false, less | equal) };
         /// Whether either is a NaN. Only a signalling one is invalid.
-        unordered<F>(a: F = 2.0, b: F = 1.0) -> bool = false => { relation!(cx, a, b, false, unordered) };
+        unordered<F: Float>(a: F = 2.0, b: F = 1.0) -> bool = false => { relation!(cx, a, b, false, unordered) };
 
         /// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
-        min<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { routines::instruction_extremum(cx, a, b, false) };
+        min<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { routines::instruction_extremum(cx, a, b, false) };
         /// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
-        max<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { routines::instruction_extremum(cx, a, b, true) };
+        max<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { routines::instruction_extremum(cx, a, b, true) };
         /// IEEE 754-2019's `minimum`: any NaN gives a NaN.
-        minimum<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, Propagate) };
+        minimum<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, Propagate) };
         /// IEEE 754-2019's `maximum`: any NaN gives a NaN.
-        maximum<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, Propagate) };
+        maximum<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, Propagate) };
         /// IEEE 754-2019's `minimumMagnitude`.
-        minimum_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, Propagate) };
+        minimum_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, Propagate) };
         /// IEEE 754-2019's `maximumMagnitude`.
-        maximum_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, Propagate) };
+        maximum_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, Propagate) };
         /// IEEE 754-2019's `minimumNumber`: a number wins over any NaN.
-        minimum_number<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, Drop) };
+        minimum_number<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, Drop) };
         /// IEEE 754-2019's `maximumNumber`: a number wins over any NaN.
-        maximum_number<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, Drop) };
+        maximum_number<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, Drop) };
         /// IEEE 754-2019's `minimumMagnitudeNumber`.
-        minimum_number_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, Drop) };
+        minimum_number_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, Drop) };
         /// IEEE 754-2019's `maximumMagnitudeNumber`.
-        maximum_number_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, Drop) };
+        maximum_number_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, Drop) };
         /// IEEE 754-2008's `minNum`, and Arm's `fminnm`: a number wins over a quiet NaN.
-        min_num<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, DropQuiet) };
+        min_num<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, DropQuiet) };
         /// IEEE 754-2008's `maxNum`, and Arm's `fmaxnm`: a number wins over a quiet NaN.
-        max_num<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, DropQuiet) };
+        max_num<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, Max, DropQuiet) };
         /// IEEE 754-2008's `minNumMag`.
-        min_num_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, DropQuiet) };
+        min_num_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { extremum(cx, a, b, MinMagnitude, DropQuiet) };
         /// IEEE 754-2008's `maxNumMag`.
-        max_num_magnitude<F>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, DropQuiet) };
+        max_num_magnitude<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, MaxMagnitude, DropQuiet) };
 
         /// Rounds to an `i16` in the current mode. Out of range is invalid.
-        to_i16<F>(a: F = -2.5) -> i16 = -2i16 => [F as i16];
+        to_i16<F: Float>(a: F = -2.5) -> i16 = -2i16 => [F as i16];
         /// Rounds to a `u16` in the current mode. Out of range is invalid.
-        to_u16<F>(a: F = 3.5) -> u16 = 4u16 => [F as u16];
+        to_u16<F: Float>(a: F = 3.5) -> u16 = 4u16 => [F as u16];
         /// Rounds to an `i32` in the current mode. Out of range is invalid.
-        to_i32<F>(a: F = -2.5) -> i32 = -2 => [F as i32];
+        to_i32<F: Float>(a: F = -2.5) -> i32 = -2 => [F as i32];
         /// Rounds to a `u32` in the current mode. Out of range is invalid.
-        to_u32<F>(a: F = 3.5) -> u32 = 4u32 => [F as u32];
+        to_u32<F: Float>(a: F = 3.5) -> u32 = 4u32 => [F as u32];
         /// Rounds to an `i64` in the current mode. Out of range is invalid.
-        to_i64<F>(a: F = -1e10) -> i64 = -10_000_000_000i64 => [F as i64];
+        to_i64<F: Float>(a: F = -1e10) -> i64 = -10_000_000_000i64 => [F as i64];
         /// Rounds to a `u64` in the current mode. Out of range is invalid.
-        to_u64<F>(a: F = 1e10) -> u64 = 10_000_000_000u64 => [F as u64];
+        to_u64<F: Float>(a: F = 1e10) -> u64 = 10_000_000_000u64 => [F as u64];
 
         /// Rounds to the bits of a binary16.
         to_f16(a: F32 = 1.0) -> u16 = 0x3C00u16 => [F32 as F16];
@@ -144,7 +146,7 @@ pub(crate) use for_each_operation;
 
 /// The kernel of a row.
 macro_rules! kernel_of {
-    ($name:ident<$format:ident> { $call:expr }) => { $crate::catalog::kernels::$name<$format> };
+    ($name:ident<$format:ident> { $($call:tt)+ }) => { $crate::catalog::kernels::$name<$format> };
     ($name:ident $(<$format:ident>)? [$from:ident as $to:ident]) => {
         <$from as $crate::Convert<$to>>::Kernel
     };

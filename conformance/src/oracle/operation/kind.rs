@@ -10,7 +10,7 @@ use super::types::{Element, Results, with_float};
 
 /// Drops the catalog's examples and routines, and marks the rows that are generic over `F`.
 macro_rules! signatures {
-    ($cx:ident; $($(#[$doc:meta])* $method:ident $(<$F:ident>)? ($($operand:ident: $type:ty = $value:literal),+) -> $result:ty = $answer:literal => $body:tt;)*) => {
+    ($cx:ident; $($(#[$doc:meta])* $method:ident $(<$F:ident: $bound:ident>)? ($($operand:ident: $type:ty = $value:literal),+) -> $result:ty = $answer:literal => $body:tt;)*) => {
         table! { $([$($F)?] $method($($operand: $type),+) -> $result;)* }
     };
 }

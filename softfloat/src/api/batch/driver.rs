@@ -4,10 +4,10 @@ use core::array::from_fn;
 
 use super::Level;
 use super::portable::Portable;
-use crate::Flags;
-use crate::catalog::{self, Element, Kernel, Modes, Output};
+use crate::catalog::{self, Element, Kernel, Modes, Output, Simd};
 use crate::machine::{Machine, Pair, Word};
 use crate::routines::{Context, Outcome};
+use crate::{Env, Flags};
 
 /// A machine with `L` lanes.
 pub(super) trait Lanes<const L: usize>: Machine {
@@ -31,6 +31,9 @@ pub(super) struct Job<'a, A, B, O> {
 impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
     pub fn run<K: Kernel, E: Modes>(self, level: Level, modes: E) -> Flags {
         let Self { a, b, c, out } = self;
+        if const { matches!(K::SIMD, Simd::Never) } {
+            return Job { a, b, c, out }.one_by_one::<K>(&modes.env(), |_| true);
+        }
         let whole = out.len() - out.len() % BLOCK;
         let (out, tail) = out.split_at_mut(whole);
         let mut flags = Job { a, b, c, out }.blocks::<K, E>(level, modes);
@@ -46,6 +49,18 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
             tail.copy_from_slice(&out[..tail.len()]);
         }
         flags
+    }
+
+    /// Gives each of the `wanted` elements a scalar full run.
+    #[inline(never)]
+    fn one_by_one<K: Kernel>(self, env: &Env, wanted: impl Fn(usize) -> bool) -> Flags {
+        let mut all_flags = Flags::NONE;
+        for (index, out) in self.out.iter_mut().enumerate().filter(|&(index, _)| wanted(index)) {
+            let operands = (self.a[index], self.b[index], self.c[index]);
+            let (result, flags) = catalog::run_apart::<K, O>(env, operands);
+            (*out, all_flags) = (result, all_flags | flags);
+        }
+        all_flags
     }
 
     #[inline(never)]
@@ -74,6 +89,19 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         let mut all_flags = Word::<M>::from(0);
         for index in 0..out.len() {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
+            if const { matches!(K::SIMD, Simd::QuickRun) } {
+                let ((result, flags), holds) = catalog::attempt::<K, E, M>(env, operands);
+                out[index] = store(result);
+                all_flags = all_flags | holds.then(flags);
+                if (!holds).may_hold() {
+                    let held = holds.then(1).0.to_array();
+                    let job =
+                        Job { a: &a[index], b: &b[index], c: &c[index], out: &mut out[index] };
+                    let flags = job.one_by_one::<K>(&modes.env(), |lane| held[lane].to_raw() == 0);
+                    all_flags = all_flags | flags.word();
+                }
+                continue;
+            }
             let (result, flags) = match catalog::quick::<Shared<K>, E, M>(env, operands) {
                 Some(evaluated) => evaluated,
                 None => catalog::full::<Shared<K>, E, M>(env, operands),

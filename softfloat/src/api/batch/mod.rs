@@ -27,7 +27,9 @@ mod x86;
 
 pub use level::Level;
 
-use crate::catalog::{Element, Fixed, Kernel, example, for_each_operation, kernel_of, kernels};
+use crate::catalog::{
+    Element, Fixed, Kernel, Simd, example, for_each_operation, kernel_of, kernels,
+};
 use crate::machine::{Machine, Pair};
 use crate::routines::{Context, Outcome};
 use crate::{BF16, Convert, Env, F16, F32, F64, Float};
@@ -82,6 +84,7 @@ struct Second<K>(K);
 
 impl<K: Kernel> Kernel for Second<K> {
     const WORD_BITS: u32 = K::WORD_BITS;
+    const SIMD: Simd = K::SIMD;
 
     #[inline(always)]
     fn apply<M: Machine>(cx: &mut Context<M>, operands: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {
@@ -107,7 +110,7 @@ macro_rules! three {
 macro_rules! define {
     ($cx:ident; $(
         $(#[$doc:meta])*
-        $name:ident $(<$F:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
+        $name:ident $(<$F:ident: $bound:ident>)? ($($operand:ident: $type:ty = $value:literal),+)
             -> $result:ty = $answer:literal => $body:tt;
     )*) => {
         $(
@@ -115,13 +118,13 @@ macro_rules! define {
             ///
             /// ```
             /// # use subnormal::{F32, F32 as F, batch};
-            /// let mut out = [Default::default(); 9];
+            #[doc = concat!("let mut out = [", stringify!($result), "::default(); 9];")]
             #[doc = concat!("batch::", stringify!($name), "(", $("&[", example!($type, $value), "; 9], ",)+ "&mut out);")]
             #[doc = concat!("assert_eq!(out, [", example!($result, $answer), "; 9]);")]
             /// ```
             #[inline]
             #[track_caller]
-            pub fn $name $(<$F: Float>)? ($($operand: &[$type],)+ out: &mut [$result]) {
+            pub fn $name $(<$F: crate::$bound>)? ($($operand: &[$type],)+ out: &mut [$result]) {
                 same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
                 let (a, b, c) = three!($($operand),+);
                 Job { a, b, c, out }.run::<kernel_of!($name $(<$F>)? $body), Fixed>(Level::best(), Fixed);
@@ -134,7 +137,7 @@ macro_rules! define {
             #[doc = concat!("[`", stringify!($name), "`](fn@", stringify!($name), "), in this environment and on this level.")]
             #[inline]
             #[track_caller]
-            pub fn $name $(<$F: Float>)? (&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
+            pub fn $name $(<$F: crate::$bound>)? (&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
                 same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
                 self.run::<kernel_of!($name $(<$F>)? $body), _, _, _>(three!($($operand),+), out);
             }
