@@ -167,6 +167,9 @@ pub trait Double<Half: Int>: Int<Bool = Half::Bool> {
     }
 }
 
+/// Constants to [look up](Machine::lookup). They are few enough to stay in vector registers.
+pub type Table = [u32; 32];
+
 /// An integer that routines can run on.
 pub trait Machine: Int {
     /// The integer of twice the width: a [`Pair`], unless the machine has its own.
@@ -174,6 +177,9 @@ pub trait Machine: Int {
 
     /// The most zeros that [`divide`](Self::divide) can append, if the machine divides at all.
     const DIVISION_BITS: Option<u32> = None;
+
+    /// Whether it is one of the CPU's own integers, so that every word is [`known`](Self::known).
+    const IS_SCALAR: bool = false;
 
     /// The product of two words whose upper halves are zero.
     #[inline(always)]
@@ -207,6 +213,20 @@ pub trait Machine: Int {
     #[inline(always)]
     fn divide(_dividend: Self, _zeros: Self, _divisor: Self) -> Option<[Self; 2]> {
         None
+    }
+
+    /// The entry of a table that the lowest five bits of this word choose.
+    #[inline(always)]
+    fn lookup(self, table: &Table) -> Self {
+        // A knockout: each bit of the index drops one of every two entries that are left.
+        let mut left = table.map(|entry| Self::constant(entry.into()));
+        for bit in 0..table.len().ilog2() {
+            let even = self.and(Self::constant(1 << bit)).eq(Self::constant(0));
+            for index in 0..table.len() >> (bit + 1) {
+                left[index] = Self::select(even, left[2 * index], left[2 * index + 1]);
+            }
+        }
+        left[0]
     }
 
     /// The word's value, if the machine has just one lane and so can look it up in a table.

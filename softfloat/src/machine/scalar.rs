@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::{Double, Int, Machine};
+use super::{Double, Int, Machine, Table};
 
 /// Methods that are one expression each.
 macro_rules! methods {
@@ -97,10 +97,12 @@ impl Machine for u32 {
 
     /// A dividend has at most 25 bits, and must fit in 64 after its shifts.
     const DIVISION_BITS: Option<u32> = Some(64 - 25 - PADDING);
+    const IS_SCALAR: bool = true;
 
     methods! {
         mul_high(self, other: u32) -> u32 = self.mul_wide(other).high();
         mul_wide(self, other: u32) -> u64 = u64::from(self) * u64::from(other);
+        lookup(self, table: &Table) -> u32 = table[self as usize % table.len()];
         known(self) -> Option<u64> = Some(self.into());
     }
 
@@ -117,6 +119,7 @@ impl Machine for u64 {
 
     /// Only x86 divides 128 bits in one instruction. The quotient has one bit more than this.
     const DIVISION_BITS: Option<u32> = if cfg!(target_arch = "x86_64") { Some(63) } else { None };
+    const IS_SCALAR: bool = true;
 
     methods! {
         mul_high(self, other: u64) -> u64 = self.mul_wide(other).high();

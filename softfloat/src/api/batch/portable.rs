@@ -3,7 +3,7 @@
 
 use super::driver::Lanes;
 use crate::catalog::Element;
-use crate::machine::{Int, Machine, Pair};
+use crate::machine::{Int, Machine, Pair, Table};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable([u32; 4]);
@@ -40,6 +40,11 @@ impl Machine for Portable {
     type Wide = Pair<Self>;
 
     binary!(mul_high = u32::mul_high;);
+
+    #[inline(always)]
+    fn lookup(self, table: &Table) -> Self {
+        Self(self.0.map(|index| index.lookup(table)))
+    }
 }
 
 impl Int for Portable {

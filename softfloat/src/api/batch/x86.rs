@@ -11,7 +11,7 @@ use super::Level;
 use super::driver::{Job, Lanes};
 use crate::Flags;
 use crate::catalog::{Element, Kernel, Modes};
-use crate::machine::{Int, Machine, Pair};
+use crate::machine::{Int, Machine, Pair, Table};
 
 pub(super) fn run<K: Kernel, E: Modes, A: Element, B: Element, O: Element>(
     job: Job<A, B, O>,
@@ -197,6 +197,18 @@ impl Machine for Avx2 {
             let odd = _mm256_mul_epu32(_mm256_srli_epi64::<32>(self.0), _mm256_srli_epi64::<32>(other.0));
             Self(_mm256_blend_epi32::<{ ODD_LANES as u8 as i32 }>(_mm256_srli_epi64::<32>(even), odd))
         }
+
+        // A permutation reads three bits of the index, and a blend the top bit of its mask. That is
+        // several times as fast as a gather.
+        fn lookup(self, table: &Table) -> Self {
+            let [a, b, c, d] = transmute::<Table, [__m256; 4]>(*table);
+            let (eights, sixteens) = (_mm256_slli_epi32::<28>(self.0), _mm256_slli_epi32::<27>(self.0));
+            let [a, b] = [_mm256_permutevar8x32_ps(a, self.0), _mm256_permutevar8x32_ps(b, self.0)];
+            let [c, d] = [_mm256_permutevar8x32_ps(c, self.0), _mm256_permutevar8x32_ps(d, self.0)];
+            let low = _mm256_blendv_ps(a, b, _mm256_castsi256_ps(eights));
+            let high = _mm256_blendv_ps(c, d, _mm256_castsi256_ps(eights));
+            Self(_mm256_castps_si256(_mm256_blendv_ps(low, high, _mm256_castsi256_ps(sixteens))))
+        }
     }
 }
 
@@ -300,6 +312,11 @@ impl Machine for Avx512 {
             let even = _mm512_mul_epu32(self.0, other.0);
             let odd = _mm512_mul_epu32(_mm512_srli_epi64::<32>(self.0), _mm512_srli_epi64::<32>(other.0));
             Self(_mm512_mask_shuffle_epi32::<_MM_PERM_DDBB>(odd, !ODD_LANES, even))
+        }
+
+        fn lookup(self, table: &Table) -> Self {
+            let [low, high] = transmute::<Table, [__m512i; 2]>(*table);
+            Self(_mm512_permutex2var_epi32(low, self.0, high))
         }
     }
 }
