@@ -32,6 +32,9 @@ struct VkPhysicalDeviceFloatControlsProperties;
 // Keep the f32 operations that cannot be lowered, instead of refusing the module.
 #define SUBNORMAL_ALLOW_NATIVE (1 << 1)
 
+// Refuse a module that has any operation whose bits may differ between devices.
+#define SUBNORMAL_REQUIRE_EXACT (1 << 2)
+
 // Subnormals keep their values.
 #define SUBNORMAL_DENORM_PRESERVE 1
 
@@ -139,7 +142,7 @@ typedef uint32_t SubnormalTarget;
 typedef struct SubnormalOptions {
   // `sizeof(SubnormalOptions)`, so that later versions can add fields.
   uint32_t size;
-  // `SUBNORMAL_DECLARED_ONLY` and `SUBNORMAL_ALLOW_NATIVE`.
+  // `SUBNORMAL_DECLARED_ONLY`, `SUBNORMAL_ALLOW_NATIVE` and `SUBNORMAL_REQUIRE_EXACT`.
   uint32_t flags;
   // What the device is known to do. With 0, nothing is assumed.
   SubnormalTarget target;

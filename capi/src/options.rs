@@ -80,6 +80,8 @@ pub const SUBNORMAL_TARGET_FUSED_DOUBLE_FMA: SubnormalTarget = 1 << 28;
 pub const SUBNORMAL_DECLARED_ONLY: u32 = 1 << 0;
 /// Keep the f32 operations that cannot be lowered, instead of refusing the module.
 pub const SUBNORMAL_ALLOW_NATIVE: u32 = 1 << 1;
+/// Refuse a module that has any operation whose bits may differ between devices.
+pub const SUBNORMAL_REQUIRE_EXACT: u32 = 1 << 2;
 
 /// Subnormals keep their values.
 pub const SUBNORMAL_DENORM_PRESERVE: u32 = 1;
@@ -122,7 +124,7 @@ pub const SUBNORMAL_INLINE_NEVER: u32 = 2;
 pub struct SubnormalOptions {
     /// `sizeof(SubnormalOptions)`, so that later versions can add fields.
     pub size: u32,
-    /// `SUBNORMAL_DECLARED_ONLY` and `SUBNORMAL_ALLOW_NATIVE`.
+    /// `SUBNORMAL_DECLARED_ONLY`, `SUBNORMAL_ALLOW_NATIVE` and `SUBNORMAL_REQUIRE_EXACT`.
     pub flags: u32,
     /// What the device is known to do. With 0, nothing is assumed.
     pub target: SubnormalTarget,
@@ -209,7 +211,10 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
     use Strategy::{Guarded, Integer, Scaled};
     // SAFETY: the caller's promise.
     let given = unsafe { read_sized(given) }?;
-    let flags = only(given.flags, SUBNORMAL_DECLARED_ONLY | SUBNORMAL_ALLOW_NATIVE)?;
+    let flags = only(
+        given.flags,
+        SUBNORMAL_DECLARED_ONLY | SUBNORMAL_ALLOW_NATIVE | SUBNORMAL_REQUIRE_EXACT,
+    )?;
     let round = |field| pick(field, &[None, Some(Round::Nearest), Some(Round::Zero)]);
     Ok(Options {
         denorm: pick(given.denorm, &[None, Some(Denorm::Preserve), Some(Denorm::Flush)])?,
@@ -220,6 +225,7 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
         accuracy: pick(given.accuracy, &[Accuracy::Exact, Accuracy::Vulkan])?,
         inline: pick(given.inlining, &[Inline::Auto, Inline::Always, Inline::Never])?,
         allow_native: flags & SUBNORMAL_ALLOW_NATIVE != 0,
+        require_exact: flags & SUBNORMAL_REQUIRE_EXACT != 0,
         pack_half: round(given.pack_half)?,
     })
 }
@@ -259,7 +265,7 @@ mod tests {
     fn each_constant_means_what_it_is_named() {
         let given = SubnormalOptions {
             size: size_of::<SubnormalOptions>() as u32,
-            flags: SUBNORMAL_ALLOW_NATIVE,
+            flags: SUBNORMAL_ALLOW_NATIVE | SUBNORMAL_REQUIRE_EXACT,
             target: SUBNORMAL_TARGET_FUSED_FMA,
             denorm: SUBNORMAL_DENORM_FLUSH,
             round: SUBNORMAL_ROUND_NEAREST,
@@ -277,6 +283,7 @@ mod tests {
             accuracy: Accuracy::Vulkan,
             inline: Inline::Never,
             allow_native: true,
+            require_exact: true,
             pack_half: Some(Round::Zero),
         };
         // SAFETY: the structure is whole.

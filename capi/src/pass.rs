@@ -81,7 +81,7 @@ fn code(error: &Error) -> SubnormalStatus {
     match error {
         Error::NotSpirv(_) | Error::Invalid { .. } => SUBNORMAL_ERROR_INVALID_MODULE,
         Error::TooLarge | Error::TooManyIds(_) => SUBNORMAL_ERROR_LIMIT,
-        Error::Unsupported { .. } => SUBNORMAL_ERROR_UNSUPPORTED,
+        Error::Unsupported { .. } | Error::Inexact(_) => SUBNORMAL_ERROR_UNSUPPORTED,
         Error::Strategy(_) => SUBNORMAL_ERROR_STRATEGY,
         _ => SUBNORMAL_ERROR_INTERNAL,
     }

@@ -66,6 +66,9 @@ pub struct Args {
     /// Keep the f32 operations that cannot be lowered, instead of refusing the module
     #[arg(long)]
     allow_native: bool,
+    /// Refuse the module if any operation's bits may differ between devices
+    #[arg(long)]
+    require_exact: bool,
     /// Write an account of every f32 operation
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
@@ -100,6 +103,7 @@ impl Args {
             accuracy: self.accuracy,
             inline: self.inline,
             allow_native: self.allow_native,
+            require_exact: self.require_exact,
             pack_half: self.pack_half,
         })
     }

@@ -17,6 +17,7 @@
 //! | [`graph`] | straight-line code, the rules that simplify it, and the machine that records it |
 //! | `recipes` | the ways to do each operation, which give its [`Template`]s |
 //! | [`guard`] | which values must be tested for native arithmetic to be right |
+//! | `nans` | which native results must have their NaNs replaced by the default one |
 //! | `region` | the [`RegionCompiler`], which puts those together for many operations at once |
 
 #![forbid(unsafe_code)]
@@ -26,6 +27,7 @@
 mod function;
 pub mod graph;
 pub mod guard;
+mod nans;
 mod operation;
 mod recipes;
 mod region;

@@ -8,7 +8,7 @@ use subnormal::format::{BIAS, Binary, Binary32, FRACTION};
 use crate::graph::{Graph, Node, Op, Term, live};
 use crate::guard::{Checks, Guard, LiveRegion};
 use crate::recipes::Key;
-use crate::{Fpu, Method, Operation, Path, Template};
+use crate::{Fpu, Method, Operation, Path, Template, nans};
 
 /// A routine this short is no longer than a call to it.
 const SHORT: usize = 6;
@@ -70,13 +70,20 @@ impl Template {
 pub struct RegionCompiler {
     budget: usize,
     inlined: usize,
+    default_nans: bool,
     templates: FxHashMap<Key, Arc<Template>>,
 }
 
 impl RegionCompiler {
     /// A compiler that inlines routines until they add up to `budget` operations, and then calls them.
     pub fn new(budget: usize) -> Self {
-        Self { budget, inlined: 0, templates: FxHashMap::default() }
+        Self { budget, inlined: 0, default_nans: false, templates: FxHashMap::default() }
+    }
+
+    /// Sets whether the device's own arithmetic too must give only the default NaN.
+    #[must_use]
+    pub fn with_default_nans(self, default_nans: bool) -> Self {
+        Self { default_nans, ..self }
     }
 
     fn template(&mut self, operation: Operation, method: Method, path: Path) -> &Template {
@@ -111,10 +118,12 @@ impl RegionCompiler {
         let screen = (path == Path::Native).then(|| guard.screen(&uses)).flatten();
         let mut checks = [Some(&guard.tests), screen.as_ref()]
             .map(|tests| tests.map(|tests| (tests, Checks::default())));
+        let mends_nans = self.default_nans && method.fpu != Fpu::Untrusted;
+        let exposed = mends_nans.then(|| nans::exposed(&uses));
         let (mut values, mut required) = (Vec::with_capacity(live.len()), Term::TRUE);
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
-            let value = match node.op.routine() {
+            let mut value = match node.op.routine() {
                 _ if !live[index] => Term::FALSE,
                 Some(operation) if guard.fast[index] => {
                     let by = if path == Path::Quick { path } else { Path::Native };
@@ -132,6 +141,15 @@ impl RegionCompiler {
                 Some(operation) => self.routine(operation, node, method, code),
                 None => code.simplify(node),
             };
+            if exposed.as_ref().is_some_and(|exposed| exposed[index]) {
+                if path == Path::Exact {
+                    value = nans::canonical(value, code);
+                } else {
+                    // A test is shorter than a replacement, and no result has to wait for it.
+                    let is_number = nans::is_number(value, code);
+                    required = code.apply(Op::Both, &[required, is_number]);
+                }
+            }
             // Testing a value as soon as it exists lets it die sooner.
             for (tests, checks) in checks.iter_mut().flatten() {
                 if let Some(test) = tests[index] {

@@ -1,6 +1,6 @@
 //! Why a module was not lowered.
 
-use crate::{MAX_ID_BOUND, MAX_MODULE_BYTES, SourceLine};
+use crate::{MAX_ID_BOUND, MAX_MODULE_BYTES, SourceLine, Tally};
 
 /// Why a module was not lowered. Each message is one line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -36,6 +36,9 @@ pub enum Error {
         /// Why not.
         reason: &'static str,
     },
+    /// Exact results were required, and these operations may differ between devices.
+    #[error("the results may differ between devices: {}", crate::report::causes(.0).join("; "))]
+    Inexact(Vec<Tally>),
     /// The strategy that was forced would be wrong on the target.
     #[error("the scaled and guarded strategies need {0}")]
     Strategy(&'static str),

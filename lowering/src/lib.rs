@@ -73,7 +73,8 @@ pub struct Lowered {
 ///
 /// # Errors
 /// If the module is damaged or too large, or has an f32 operation that cannot be lowered and
-/// [`Options::allow_native`] is not set.
+/// [`Options::allow_native`] is not set. With [`Options::require_exact`], also if any operation is
+/// less than exact.
 pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
     let (native, arena) = (binary::in_native_order(words)?, Arena::new());
     let mut module = binary::read_module(&native, &arena)?;
@@ -93,6 +94,9 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
         entry_points: summaries.take(module.preamble.entry_points.len()).collect(),
         operations: job.ledger.tallies(&module),
     };
+    if options.require_exact {
+        report.check_exact()?;
+    }
     Ok(Lowered { words: output, report })
 }
 
@@ -104,7 +108,7 @@ pub fn lower(words: &[u32], options: &Options) -> Result<Lowered, Error> {
 pub fn needs_lowering(words: &[u32], options: &Options) -> Result<bool, Error> {
     let native = binary::in_native_order(words)?;
     let preamble = Preamble::read(&native)?;
-    if plan::has_leftovers(&preamble, options) {
+    if options.require_exact || plan::has_leftovers(&preamble, options) {
         return Ok(true);
     }
     let needs = |function| Request { preamble: &preamble, options, function }.may_change();

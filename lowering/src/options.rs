@@ -25,12 +25,19 @@ pub struct Options {
     pub inline: Inline,
     /// Leaves f32 operations that cannot be lowered as they are, instead of refusing the module.
     pub allow_native: bool,
+    /// Refuses a module that has any operation whose bits may differ between devices.
+    pub require_exact: bool,
     /// How `PackHalf2x16` rounds. No execution mode controls it. Without a choice it rounds to
     /// nearest, or at [`Accuracy::Vulkan`] as the device does.
     pub pack_half: Option<Round>,
 }
 
 impl Options {
+    /// Whether every NaN that an exact operation computes must be the default one.
+    pub(crate) fn promises_nans(&self) -> bool {
+        self.accuracy == Accuracy::Exact || self.require_exact
+    }
+
     /// Whether `RelaxedPrecision` is removed. It would let a device ignore what was asked for: even
     /// a variable that has it may lose its subnormals and its last bits.
     pub(crate) fn overrules_relaxed(&self) -> bool {

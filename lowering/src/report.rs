@@ -1,12 +1,13 @@
 //! What the pass did to a module.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Denorm, Round, Strategy};
+use crate::{Denorm, Error, Round, Strategy};
 
-/// An account of every f32 operation in a module. `Display` gives a short summary for a person.
+/// An account of every float operation in a module. `Display` gives a short summary for a person.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Report {
@@ -22,7 +23,7 @@ pub struct Report {
     pub guards: usize,
     /// How each entry point was treated.
     pub entry_points: Vec<EntryPoint>,
-    /// The f32 instructions, grouped by name and treatment.
+    /// The float instructions, grouped by name and treatment.
     pub operations: Vec<Tally>,
 }
 
@@ -86,8 +87,52 @@ impl Report {
         self.treated(treatment).map(|tally| tally.count).sum()
     }
 
+    /// The operations whose bits may differ between devices.
+    pub fn inexact(&self) -> impl Iterator<Item = &Tally> {
+        self.operations.iter().filter(|tally| tally.treatment != Treatment::Exact)
+    }
+
+    pub(crate) fn check_exact(&self) -> Result<(), Error> {
+        let inexact: Vec<Tally> = self.inexact().cloned().collect();
+        if inexact.is_empty() { Ok(()) } else { Err(Error::Inexact(inexact)) }
+    }
+
     fn treated(&self, treatment: Treatment) -> impl Iterator<Item = &Tally> {
         self.operations.iter().filter(move |tally| tally.treatment == treatment)
+    }
+}
+
+impl Tally {
+    /// Why its results may differ between devices, in plain words. `None` if they cannot.
+    pub fn cause(&self) -> Option<&'static str> {
+        Some(match (self.treatment, self.name.as_str()) {
+            (Treatment::Exact, _) => return None,
+            (Treatment::Native, _) => "left to the device, which may flush",
+            (_, "OpGroupNonUniformFAdd" | "OpGroupNonUniformFMul") => {
+                "each device combines a subgroup's values in its own order"
+            }
+            (_, "OpAtomicFAddEXT") => "invocations add their terms in any order",
+            (_, "OpFConvert") => "the device does the conversion",
+            _ => "only as accurate as Vulkan demands",
+        })
+    }
+}
+
+/// A phrase for each cause of differences between devices, with the operations that it affects.
+pub(crate) fn causes(tallies: &[Tally]) -> Vec<String> {
+    let mut affected = BTreeMap::<&str, Vec<String>>::new();
+    for tally in tallies {
+        if let Some(cause) = tally.cause() {
+            affected.entry(cause).or_default().push(tally.to_string());
+        }
+    }
+    affected.iter().map(|(cause, names)| format!("{}: {cause}", names.join(", "))).collect()
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} x {}", self.count, self.name)?;
+        self.lines.first().map_or(Ok(()), |line| write!(f, " (first at {line})"))
     }
 }
 
@@ -101,19 +146,15 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "f32 operations: {} exact, {} subnormal-safe, {} native; {} -> {} bytes",
+            "float operations: {} exact, {} subnormal-safe, {} native; {} -> {} bytes",
             self.count(Treatment::Exact),
             self.count(Treatment::SubnormalSafe),
             self.count(Treatment::Native),
             self.bytes_before,
             self.bytes_after,
         )?;
-        for tally in self.treated(Treatment::Native) {
-            write!(f, "\n  native, may flush: {} x {}", tally.count, tally.name)?;
-            if let Some(line) = tally.lines.first() {
-                write!(f, ", first at {line}")?;
-            }
-        }
-        Ok(())
+        causes(&self.operations)
+            .iter()
+            .try_for_each(|cause| write!(f, "\n  may differ between devices: {cause}"))
     }
 }

@@ -4,6 +4,7 @@
 //!   [`F16`] and [`BF16`] are binary16 and bfloat16.
 //! - [`Env`] adds rounding modes, flags, flushing, and each CPU architecture's own NaNs.
 //! - [`batch`] runs either over slices, with SIMD chosen at run time.
+//! - [`shader`] has the formulas of shading languages, with the bits of a lowered shader.
 //!
 //! ```
 //! use subnormal::{F32, batch};
@@ -16,7 +17,7 @@
 //! assert_eq!(doubled[99].to_bits(), 6);
 //! ```
 //!
-//! All three run the same routines, which are written once for every format on a small integer
+//! All run the same routines, which are written once for every format on a small integer
 //! machine. A program compiles only the operations and the formats that it uses.
 
 #![no_std]
@@ -43,13 +44,15 @@ pub mod catalog;
 #[doc(hidden)]
 pub mod format;
 #[doc(hidden)]
+pub mod formulas;
+#[doc(hidden)]
 pub mod machine;
 #[doc(hidden)]
 pub mod routines;
 
 #[cfg(not(mutating))]
 pub use api::batch;
-pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError};
+pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError, shader};
 pub use arch::Arch;
 #[doc(inline)]
 pub use catalog::Convert;

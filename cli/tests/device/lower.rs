@@ -144,7 +144,7 @@ fn an_operation_that_cannot_be_lowered_is_refused_with_a_way_out() {
     refused.is_refusal("OpAtomicFAddEXT");
     refused.is_refusal("--allow-native");
     let allowed = folder.run("lower in.spv -o out.spv --allow-native", 0);
-    assert!(allowed.stderr.contains("native, may flush: 1 x OpAtomicFAddEXT"), "{allowed:?}");
+    assert!(allowed.stderr.contains("1 x OpAtomicFAddEXT: left to the device"), "{allowed:?}");
 }
 
 #[cfg(unix)]

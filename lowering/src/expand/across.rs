@@ -39,8 +39,9 @@ fn of_small(op: Spirv, x: Real<'_>, filler: u32) -> Real<'_> {
 
 pub(super) fn derivative(op: Spirv, x: Real<'_>) -> Real<'_> {
     let method = x.formula.plan.method;
-    if method.rounding == Rounding::TowardZero && method.fpu != Fpu::Exact {
-        // The device's instruction would round to nearest. A fine derivative may stand for any.
+    if !x.is_lax() || (method.rounding == Rounding::TowardZero && method.fpu != Fpu::Exact) {
+        // The device's instruction rounds as it likes, and a coarse one picks its own pair of
+        // pixels. So subtract the two values ourselves. A fine derivative may stand for any.
         let along_x = matches!(op, Spirv::DPdx | Spirv::DPdxFine | Spirv::DPdxCoarse);
         let [first, second] = pair(if along_x { Spirv::DPdxFine } else { Spirv::DPdyFine }, x);
         return second - first;

@@ -4,6 +4,7 @@ mod across;
 mod convert;
 mod demand;
 mod linear;
+mod number;
 mod real;
 mod scalar;
 mod table;

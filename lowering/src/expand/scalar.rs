@@ -2,6 +2,7 @@
 
 use subnormal::Rounding;
 use subnormal::format::{Format, ONE, SIGN};
+use subnormal::formulas::fract;
 use subnormal_codegen::{Operation, Relation};
 
 use super::Real;
@@ -24,10 +25,6 @@ pub(super) fn remainder<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
     }
 }
 
-pub(super) fn fract(x: Real<'_>) -> Real<'_> {
-    x - x.integral(Rounding::Down)
-}
-
 /// OpenCL's `fract` stays below 1 and takes infinities to zero. It gives the floor too.
 pub(super) fn opencl_fract(x: Real<'_>) -> [Real<'_>; 2] {
     let below_one = x.with(fract(x).bits().min(ONE - 1));
@@ -36,19 +33,6 @@ pub(super) fn opencl_fract(x: Real<'_>) -> [Real<'_>; 2] {
         below_one.or_else(x.bits().is_finite() & !x.bits().is_zero(), x.with(special)),
         x.integral(Rounding::Down),
     ]
-}
-
-pub(super) fn step<'g>(edge: Real<'g>, x: Real<'g>) -> Real<'g> {
-    x.constant(0.0).or_else(x.less(edge), x.constant(1.0))
-}
-
-pub(super) fn smooth_step<'g>(low: Real<'g>, high: Real<'g>, x: Real<'g>) -> Real<'g> {
-    let t = ((x - low) / (high - low)).apply(Operation::Saturate, &[]);
-    t * t * (x.constant(3.0) - x.constant(2.0) * t)
-}
-
-pub(super) fn mix<'g>(x: Real<'g>, y: Real<'g>, a: Real<'g>) -> Real<'g> {
-    x * (x.constant(1.0) - a) + y * a
 }
 
 pub(super) fn median<'g>(a: Real<'g>, b: Real<'g>, c: Real<'g>) -> Real<'g> {

@@ -6,8 +6,8 @@ use std::f32::consts::PI;
 use spirv::{
     GlslStd450Op as Glsl, Op, OpenclStd100Op as Cl, SpvAmdShaderTrinaryMinmaxOp as Trinary,
 };
-use subnormal::Rounding;
 use subnormal::format::INFINITY;
+use subnormal::{Rounding, formulas};
 use subnormal_codegen::{Function, Operation, Relation};
 
 use super::Entry::{self, *};
@@ -149,12 +149,12 @@ fn glsl(function: Glsl) -> Option<Entry> {
         Trunc => Direct(Operation::Integral(Rounding::TowardZero)),
         Floor => Direct(Operation::Integral(Rounding::Down)),
         Ceil => Direct(Operation::Integral(Rounding::Up)),
-        Fract => Unary(scalar::fract),
+        Fract => Unary(|x| formulas::fract(x)),
         Radians => Unary(|x| x * x.constant(PI / 180.0)),
         Degrees => Unary(|x| x * x.constant(1f32.to_degrees())),
-        FMix => Ternary(scalar::mix),
-        Step => Binary(scalar::step),
-        SmoothStep => Ternary(scalar::smooth_step),
+        FMix => Ternary(|x, y, a| formulas::mix(x, y, a)),
+        Step => Binary(|edge, x| formulas::step(edge, x)),
+        SmoothStep => Ternary(|low, high, x| formulas::smoothstep(low, high, x)),
         Ldexp => Whole(convert::ldexp),
         Modf | ModfStruct => {
             Split(|x| [x.apply(Operation::ModfFraction, &[]), x.integral(Rounding::TowardZero)])

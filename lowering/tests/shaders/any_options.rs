@@ -47,6 +47,7 @@ pub fn any_options(word: u32) -> Options {
         pack_half: flag(9).then_some(Round::Zero),
         declared_only: flag(10) && flag(11),
         allow_native: flag(12),
+        require_exact: false,
         target: flag(13).then_some(target),
     }
 }

@@ -1,4 +1,4 @@
-//! What is subnormal-safe and not exact: derivatives, subgroup arithmetic and the native functions.
+//! Derivatives, subgroup arithmetic, and the native functions of `vulkan` accuracy.
 
 use std::f64::consts::{LN_2, PI};
 
@@ -28,7 +28,7 @@ fn each_pixel(quads: &[[f32; 4]], formula: impl Fn([f32; 2], [f32; 2]) -> [f32; 
 
 /// Shows that a colour of each pixel's value `x` is wrong as it is, and right under each strategy.
 #[track_caller]
-fn assert_drawn(color: &str, quads: &[[f32; 4]], expected: &[f32], round: Option<Round>) {
+fn assert_drawn(color: &str, quads: &[[f32; 4]], expected: &[f32], wanted: &Options) {
     let source = format!(
         "#version 450
         layout(binding = 0) readonly buffer Inputs {{ float values[]; }};
@@ -51,8 +51,8 @@ fn assert_drawn(color: &str, quads: &[[f32; 4]], expected: &[f32], round: Option
     for device in flushing_devices() {
         assert!(difference(device, &module).is_some());
         for options in strategies(device) {
-            let found =
-                difference(device, &lowered(&module, &Options { round, ..options.clone() }));
+            let options = Options { round: wanted.round, accuracy: wanted.accuracy, ..options };
+            let found = difference(device, &lowered(&module, &options));
             assert_eq!(found, None, "{:?} {options:?}", device.driver);
         }
     }
@@ -66,7 +66,15 @@ fn derivatives_in_a_fragment_shader() {
         [across, right * 0.5 - left * 0.5, down, across.abs() + down.abs()]
     });
     let color = "vec4(dFdxFine(vec2(x, x * 0.5)), dFdyFine(x), fwidthFine(x))";
-    assert_drawn(color, &quads, &expected, None);
+    assert_drawn(
+        color,
+        &quads,
+        &expected,
+        &Options { accuracy: Accuracy::Vulkan, ..Options::default() },
+    );
+    // At `exact` accuracy it is not up to the device which pixels a derivative takes.
+    let color = "vec4(dFdx(vec2(x, x * 0.5)), dFdyCoarse(x), fwidth(x))";
+    assert_drawn(color, &quads, &expected, &Options::default());
 }
 
 #[test]
@@ -83,7 +91,12 @@ fn derivatives_round_toward_zero() {
         [across, down, across, difference(across.abs(), -down.abs())]
     });
     assert_eq!(expected[0].to_bits(), 0x3F7F_FFFF);
-    assert_drawn(body, &quads, &expected, Some(Round::Zero));
+    assert_drawn(
+        body,
+        &quads,
+        &expected,
+        &Options { round: Some(Round::Zero), ..Options::default() },
+    );
 }
 
 #[test]
@@ -95,6 +108,7 @@ fn native_functions_are_not_simplified() {
     // The last operand decides which side of the guard a workgroup takes.
     let [passing, failing] = [1.0, 1e-30].map(|z| [[200.0, f32::from_bits(0x7123_4567), z]; 64]);
     for (device, options) in each_strategy(&module, 1) {
+        let options = Options { accuracy: Accuracy::Vulkan, ..options };
         let got = run(device, &lowered(&module, &options), &[passing, failing].concat(), 3 * 128);
         let [fast, exact] = [0, 3 * 64].map(|at| [got[at].to_bits(), got[at + 1].to_bits()]);
         assert_eq!(fast, exact, "{:?} {options:?}", device.driver);

@@ -21,4 +21,5 @@ mod placement;
 mod random;
 mod support;
 mod translators;
+mod twins;
 mod unlisted;

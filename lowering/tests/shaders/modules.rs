@@ -131,7 +131,12 @@ fn an_unknown_instruction_is_copied_and_reported() {
     module[offset] = 4 << 16 | UNKNOWN;
     for options in both_ways() {
         let mut lowered = lower(&module, &options).unwrap();
-        assert!(lowered.report.to_string().ends_with("native, may flush: 1 x opcode 65520"));
+        assert!(
+            lowered
+                .report
+                .to_string()
+                .ends_with("1 x opcode 65520: left to the device, which may flush")
+        );
         let at =
             lowered.words.windows(4).position(|words| words == &module[offset..][..4]).unwrap();
         lowered.words[at] = 4 << 16 | Op::CopyObject as u32;

@@ -10,6 +10,7 @@ mod float;
 mod interop;
 mod methods;
 mod operators;
+pub mod shader;
 mod text;
 
 pub use float::{BF16, Elementary, F16, F32, F64, Float};

@@ -24,16 +24,16 @@ use crate::plan::Plan;
 impl Rewriter<'_, '_> {
     /// Writes the region, under a guard if the plan has a fast path.
     pub(super) fn close(&mut self, plan: &Plan) -> Result<(), Error> {
-        if !self.pieces.can_split() {
-            return self.close_unguarded(plan, Around::default());
+        let can_split = self.pieces.can_split();
+        if can_split || plan.method.fpu != Fpu::Untrusted {
+            // What only the region itself uses needs no phi, no mending of its NaNs, and no id.
+            let (uses, module) = (&self.uses, self.module);
+            self.region.outputs.retain(|output| {
+                let marks = || module.marks(output.id);
+                uses[output.id as usize] > 0 || marks().named || marks().non_uniform
+            });
         }
-        // What only the region itself uses needs no phi, and no id.
-        let (uses, module) = (&self.uses, self.module);
-        self.region.outputs.retain(|output| {
-            let marks = || module.marks(output.id);
-            uses[output.id as usize] > 0 || marks().named || marks().non_uniform
-        });
-        self.write_region(plan, plan.fast_path, Around::default())
+        self.write_region(plan, plan.fast_path.filter(|_| can_split), Around::default())
     }
 
     pub(super) fn close_unguarded(&mut self, plan: &Plan, around: Around) -> Result<(), Error> {

@@ -40,7 +40,8 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
         module,
         builder: Builder::new(module),
         ledger: &mut job.ledger,
-        compiler: RegionCompiler::new(inline_budget(job.options.inline)),
+        compiler: RegionCompiler::new(inline_budget(job.options.inline))
+            .with_default_nans(job.options.promises_nans()),
         region: Region::new(dialect),
         code: Graph::new(dialect),
         pieces: Pieces::default(),
