@@ -120,6 +120,7 @@ impl RegionCompiler {
             .map(|tests| tests.map(|tests| (tests, Checks::default())));
         let mends_nans = self.default_nans && method.fpu != Fpu::Untrusted;
         let exposed = mends_nans.then(|| nans::exposed(&uses));
+        let is_guarded = screen.as_ref().unwrap_or(&guard.tests).iter().any(Option::is_some);
         let (mut values, mut required) = (Vec::with_capacity(live.len()), Term::TRUE);
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
@@ -142,12 +143,12 @@ impl RegionCompiler {
                 None => code.simplify(node),
             };
             if exposed.as_ref().is_some_and(|exposed| exposed[index]) {
-                if path == Path::Exact {
-                    value = nans::canonical(value, code);
-                } else {
+                if is_guarded {
                     // A test is shorter than a replacement, and no result has to wait for it.
                     let is_number = nans::is_number(value, code);
                     required = code.apply(Op::Both, &[required, is_number]);
+                } else {
+                    value = nans::canonical(value, code);
                 }
             }
             // Testing a value as soon as it exists lets it die sooner.
