@@ -32,7 +32,7 @@ mod operation;
 mod recipes;
 mod region;
 
-pub use function::Function;
+pub use function::{Elementary, Function};
 pub use graph::Template;
 pub use operation::{Operation, Part, Relation};
 pub use recipes::{Fpu, Method, Path};
