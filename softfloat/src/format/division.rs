@@ -25,7 +25,7 @@ impl LongDivision {
     /// For significands of up to 24 bits, in 32-bit words.
     pub(super) const SHORT: Self = Self { place: 23, digit_bits: 12, newton_steps: 2 };
     /// For significands of 53 bits, in 64-bit words.
-    pub(super) const LONG: Self = Self { place: 52, digit_bits: 27, newton_steps: 3 };
+    pub(crate) const LONG: Self = Self { place: 52, digit_bits: 27, newton_steps: 3 };
 
     /// The most zeros that one [`divide`](Self::divide) can append.
     #[inline(always)]
@@ -85,7 +85,7 @@ impl LongDivision {
     /// Just under `1 / x`, where `x` is the divisor scaled into [1/2, 1). It fills half a word,
     /// with one bit before the binary point.
     #[inline(always)]
-    fn reciprocal<M: Machine>(self, divisor: Word<M>) -> Word<M> {
+    pub(crate) fn reciprocal<M: Machine>(self, divisor: Word<M>) -> Word<M> {
         let half = M::BITS / 2;
         // Rounding `x` up keeps the result low, as does each Newton step `r (2 - x r)`.
         let x = (divisor >> (self.place + 1 - half)) + 1;

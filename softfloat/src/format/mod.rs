@@ -9,6 +9,7 @@ mod root;
 
 pub use binary::{BFloat16, Binary, Binary16, Binary32, Binary32Words, Binary64};
 pub use division::LongDivision;
+pub(crate) use root::inverse as inverse_root;
 
 /// The widths of the fields of an IEEE 754 binary format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -30,16 +30,25 @@ pub(super) fn short<M: Machine>(significand: Word<M>, parity: Word<M>, bits: u32
 pub(super) fn long<M: Machine>(significand: Word<M>, parity: Word<M>, bits: u32) -> Word<M> {
     let x_q62 = significand >> parity;
     let x_q30 = x_q62 >> 32;
-    let r_q31 = match x_q62.0.known() {
-        Some(x_q62) => inverse_by_table(x_q62).into(),
-        None => inverse_by_newton(x_q30, parabola((significand << 1) >> 48, parity ^ 1) << 15),
-    };
+    let r_q31 = inverse(significand, parity);
     let s_q31 = x_q30.mul_halves(r_q31) >> 30;
 
     // The residual is scaled to fit half a word. Calling the product Q88, not Q87, halves it.
     let residual_q56 = (x_q62 - s_q31.mul_halves(s_q31)) >> 6;
     let step_q88 = residual_q56.mul_halves(r_q31);
     (s_q31 << (bits - 31)) + (step_q88 >> (88 - bits))
+}
+
+/// `1 / sqrt(x)` in Q31, on 64-bit words. It is low, by a relative error of less than 2^-27.4.
+#[inline(always)]
+pub(crate) fn inverse<M: Machine>(significand: Word<M>, parity: Word<M>) -> Word<M> {
+    let x_q62 = significand >> parity;
+    match x_q62.0.known() {
+        Some(x_q62) => inverse_by_table(x_q62).into(),
+        None => {
+            inverse_by_newton(x_q62 >> 32, parabola((significand << 1) >> 48, parity ^ 1) << 15)
+        }
+    }
 }
 
 /// `c0 - c1 t + c2 t^2` is within 0.33% of `1 / sqrt(1 + t)` on [0, 1]. In Q16.

@@ -23,6 +23,7 @@ mod compare;
 mod context;
 mod convert;
 mod divide;
+pub mod elementary;
 mod exponent;
 mod extremum;
 mod fields;
@@ -38,6 +39,10 @@ pub use compare::{Comparison, compare, saturate, sign};
 pub use context::{Context, Outcome};
 pub use convert::convert;
 pub use divide::{div, fmod, remainder};
+pub use elementary::{
+    acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, exp_m1, exp2, exp10, hypot,
+    ln, ln_1p, log2, log10, powf, rsqrt, sin, sinh, tan, tanh,
+};
 pub use exponent::{frexp, logb, next_down, next_up, scalbn};
 pub use extremum::{Extremum, NanRule, extremum, instruction_extremum};
 pub use fused::mul_add;

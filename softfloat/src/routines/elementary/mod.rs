@@ -1,0 +1,48 @@
+//! The elementary functions, correctly rounded, for the formats of up to 32 bits.
+//!
+//! Each function is one formula, which is evaluated first with few bits and a test of its rounding,
+//! and with many bits only where that test fails. A quick run stops after the test.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`formulas`] | each function's formula and exact values, on any [`Real`] |
+//! | `special` | special operands, and the operands that a formula gets |
+//! | `solve` | the two paths, and their rounding |
+//! | `dyadic` | the `Real` that is made of integers, on a `significand`, with `series` and `turns` |
+//! | [`coefficients`] | the constants and polynomials that `scripts/coefficients` derives |
+
+#[rustfmt::skip]
+pub mod coefficients;
+mod dyadic;
+pub mod formulas;
+mod real;
+mod series;
+mod significand;
+mod solve;
+mod special;
+mod turns;
+
+pub use real::{Constant, Real};
+pub use special::{atan2, hypot, powf};
+
+use super::{Context, Outcome};
+use crate::format::Binary;
+use crate::machine::Machine;
+
+macro_rules! unary {
+    ($($name:ident = $formula:ident),* $(,)?) => {$(
+        #[doc = concat!("[`formulas::", stringify!($formula), "`] of `a`, correctly rounded.")]
+        #[inline(always)]
+        pub fn $name<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+            special::unary::<formulas::$formula, M, F>(cx, a)
+        }
+    )*};
+}
+
+unary! {
+    exp = Exp, exp2 = Exp2, exp10 = Exp10, exp_m1 = ExpM1,
+    ln = Ln, log2 = Log2, log10 = Log10, ln_1p = Ln1p,
+    sin = Sin, cos = Cos, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
+    sinh = Sinh, cosh = Cosh, tanh = Tanh, asinh = Asinh, acosh = Acosh, atanh = Atanh,
+    rsqrt = Rsqrt, cbrt = Cbrt,
+}
