@@ -1,4 +1,4 @@
-//! Which of a region's NaNs must be made the default one, `7FC00000`.
+//! Which of a region's NaNs must be made the default one, which for binary32 is `7FC00000`.
 //!
 //! The integer routines give that NaN. A device's own arithmetic gives any: x86 makes `inf - inf`
 //! negative, and most devices pass an operand's payload on. No routine's result depends on which
@@ -30,12 +30,21 @@ pub(crate) fn exposed(region: &LiveRegion) -> Vec<bool> {
 }
 
 /// The condition that a value is no NaN, by the device's own comparison.
-pub(crate) fn is_number(value: Term, code: &mut Graph) -> Term {
-    code.apply(Op::FCompare(Relation::EQUAL), &[value, value])
+pub(crate) fn is_number(value: Term, format: Format, code: &mut Graph) -> Term {
+    let equal = if format == Format::SINGLE {
+        Op::FCompare(Relation::EQUAL)
+    } else {
+        Op::Device(Operation::Compare(Relation::EQUAL))
+    };
+    code.apply(equal, &[value, value])
 }
 
 /// The value, with the default NaN in place of any other.
-pub(crate) fn canonical(value: Term, code: &mut Graph) -> Term {
-    let operands = [is_number(value, code), value, Term::Const(Format::SINGLE.nan() as u32)];
-    code.apply(Op::Select, &operands)
+pub(crate) fn canonical(value: Term, format: Format, code: &mut Graph) -> Term {
+    let is_number = is_number(value, format, code);
+    if format == Format::DOUBLE {
+        let nan = code.constant_pair(format.nan());
+        return code.select_pair(is_number, value, nan);
+    }
+    code.apply(Op::Select, &[is_number, value, Term::Const(format.nan() as u32)])
 }

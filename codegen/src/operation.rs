@@ -8,8 +8,10 @@ use subnormal::routines::Integer;
 
 use crate::Function;
 
-/// A scalar operation with one result. Operands and results are words, except that a comparison
-/// gives a truth value. A 64-bit operand is two words, the low one first.
+/// A scalar operation with one result, on floats of the format that a [`Method`](crate::Method) names.
+///
+/// The four conversions between formats are the same under every format: their other side is
+/// binary32. Their binary64, like a 64-bit integer, is two words, the low one first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// `a + b`.
@@ -81,6 +83,22 @@ pub enum Part {
     High,
 }
 
+impl Part {
+    /// The low word, and then the high one.
+    pub const BOTH: [Self; 2] = [Self::Low, Self::High];
+}
+
+/// What an operand or a result is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    /// A 32-bit word.
+    Word,
+    /// Two words as one value: a binary64.
+    Pair,
+    /// A truth value.
+    Truth,
+}
+
 /// Lists operations by their variants. It does not compile unless it names every variant.
 macro_rules! every_operation {
     ($($plain:ident),*; $($variant:ident in $operations:expr,)*) => {{
@@ -98,7 +116,7 @@ impl Operation {
     pub fn all() -> Vec<Self> {
         use Operation::*;
         use Rounding::*;
-        let (formats, parts) = ([Format::HALF, Format::BFLOAT], [Part::Low, Part::High]);
+        let (formats, parts) = ([Format::HALF, Format::BFLOAT], Part::BOTH);
         // Those of an `FPRoundingMode` decoration.
         let modes = [NearestEven, TowardZero, Down, Up];
         let integers =
@@ -114,7 +132,7 @@ impl Operation {
             Narrow in formats.into_iter().flat_map(|to| modes.map(|mode| Narrow(to, mode))),
             Widen in formats.map(Widen),
             ToDouble in parts.map(ToDouble),
-            FromDouble in modes.map(FromDouble),
+            FromDouble in modes.into_iter().chain([Odd]).map(FromDouble),
             ToInteger in conversions().flat_map(|(to, mode)| {
                 parts.map(|part| ToInteger(to, mode, part)).into_iter().take(words(to))
             }),
@@ -123,7 +141,7 @@ impl Operation {
         )
     }
 
-    /// The number of operand words.
+    /// The number of operands.
     pub fn arity(self) -> usize {
         use Operation::*;
         match self {
@@ -135,6 +153,28 @@ impl Operation {
             FromInteger(from, _) => words(from),
             Approximate(function) => function.arity(),
         }
+    }
+
+    /// The sort of the result, and then that of each operand, in code for a format.
+    pub fn signature(self, format: Format) -> Vec<Sort> {
+        use Operation::*;
+        let float = if format == Format::DOUBLE { Sort::Pair } else { Sort::Word };
+        let (result, operands) = match self {
+            Add | Sub | Mul | Fma | Div | Sqrt | Fmod | Modulo | Remainder | Neg | Abs | Sign
+            | Saturate | Min | Max | Integral(_) | FrexpFraction | ModfFraction
+            | ApproximateDiv | Approximate(_) => (float, float),
+            Ldexp => return vec![float, float, Sort::Word],
+            Compare(_) => (Sort::Truth, float),
+            FrexpPower | ToInteger(..) => (Sort::Word, float),
+            FromInteger(..) => (float, Sort::Word),
+            Narrow(..) | Widen(_) | ToDouble(_) | FromDouble(_) => (Sort::Word, Sort::Word),
+        };
+        [vec![result], vec![operands; self.arity()]].concat()
+    }
+
+    /// Whether it converts between binary32 and another format.
+    pub fn changes_format(self) -> bool {
+        matches!(self, Self::Narrow(..) | Self::Widen(_) | Self::ToDouble(_) | Self::FromDouble(_))
     }
 
     /// Whether the result is a truth value.

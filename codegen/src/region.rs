@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use subnormal::format::{BIAS, Binary, Binary32, FRACTION};
+use subnormal::format::{BIAS, Binary, Binary32, FRACTION, Format};
 
 use crate::graph::{Graph, Node, Op, Term, live};
-use crate::guard::{Checks, Guard, LiveRegion};
+use crate::guard::{Checks, Guard, LiveRegion, doubles};
 use crate::recipes::Key;
 use crate::{Fpu, Method, Operation, Path, Template, nans};
 
@@ -15,12 +15,9 @@ const SHORT: usize = 6;
 /// The operations that a branch and its phis are taken to cost, and those of a called routine.
 const BRANCH: usize = 6;
 const CALL: usize = 32;
+/// A routine of binary64 is about this many times as long as one of binary32.
+const DOUBLE_LENGTH: usize = 8;
 
-/// The operations whose integer routines have a fast path that is worth a branch.
-const QUICK: [Operation; 7] = {
-    use Operation::*;
-    [Add, Sub, Mul, Fma, Div, Sqrt, Fmod]
-};
 /// The arithmetic that is native even in the fallback, where its operands' bounds make it safe.
 const UNGUARDED: [Operation; 4] = [Operation::Add, Operation::Sub, Operation::Mul, Operation::Fma];
 
@@ -36,11 +33,12 @@ pub struct RegionCode {
 
 impl RegionCode {
     /// Whether it saves enough of the `exact` code to make up for its test and its branch.
-    pub fn pays(&self, exact: &[Term], code: &Graph) -> bool {
+    pub fn pays(&self, exact: &[Term], format: Format, code: &Graph) -> bool {
+        let call = if format == Format::DOUBLE { DOUBLE_LENGTH * CALL } else { CALL };
         let cost = |roots: &[Term]| -> usize {
             let nodes = code.nodes().iter().zip(live(code.nodes(), roots.iter().copied()));
             let cost = |(node, _): (&Node, bool)| {
-                if node.op.routine().is_some() { CALL } else { usize::from(node.op.arity() > 0) }
+                if node.op.routine().is_some() { call } else { usize::from(node.op.arity() > 0) }
             };
             nodes.filter(|&(_, live)| live).map(cost).sum()
         };
@@ -70,6 +68,8 @@ impl Template {
 pub struct RegionCompiler {
     budget: usize,
     inlined: usize,
+    /// The operations of binary64's quick runs, which have a budget of their own.
+    quick_doubles: usize,
     default_nans: bool,
     templates: FxHashMap<Key, Arc<Template>>,
 }
@@ -77,7 +77,13 @@ pub struct RegionCompiler {
 impl RegionCompiler {
     /// A compiler that inlines routines until they add up to `budget` operations, and then calls them.
     pub fn new(budget: usize) -> Self {
-        Self { budget, inlined: 0, default_nans: false, templates: FxHashMap::default() }
+        Self {
+            budget,
+            inlined: 0,
+            quick_doubles: 0,
+            default_nans: false,
+            templates: FxHashMap::default(),
+        }
     }
 
     /// Sets whether the device's own arithmetic too must give only the default NaN.
@@ -94,7 +100,10 @@ impl RegionCompiler {
 
     /// Whether a fast path is worth taking at present. A quick one is a second copy of each
     /// routine, so it goes only with inlining.
-    pub fn takes(&self, path: Path) -> bool {
+    pub fn takes(&self, path: Path, format: Format) -> bool {
+        if path == Path::Quick && format == Format::DOUBLE {
+            return self.quick_doubles < self.budget.saturating_mul(DOUBLE_LENGTH);
+        }
         path == Path::Native || self.inlines()
     }
 
@@ -114,41 +123,40 @@ impl RegionCompiler {
     ) -> RegionCode {
         let live = live(region.nodes(), roots.iter().copied());
         let uses = LiveRegion { graph: region, roots, live: &live, flush: method.flush };
-        let guard = self.plan(&uses, method, path);
-        let screen = (path == Path::Native).then(|| guard.screen(&uses)).flatten();
+        let mut guard = self.plan(&uses, method, path);
+        let screens = path == Path::Native && method.is_single();
+        let screen = screens.then(|| guard.screen(&uses)).flatten();
+        let guards_doubles = path == Path::Native && method.fpu == Fpu::Flushing && !screens;
+        let tested_doubles =
+            if guards_doubles { doubles::tested(&uses, &mut guard.fast) } else { Vec::new() };
+        let mut double_checks = doubles::Checks::default();
         let mut checks = [Some(&guard.tests), screen.as_ref()]
             .map(|tests| tests.map(|tests| (tests, Checks::default())));
-        let mends_nans = self.default_nans && method.fpu != Fpu::Untrusted;
-        let exposed = mends_nans.then(|| nans::exposed(&uses));
-        let is_guarded = screen.as_ref().unwrap_or(&guard.tests).iter().any(Option::is_some);
+        let exposed = (self.default_nans && method.uses_fpu(path)).then(|| nans::exposed(&uses));
+        let is_guarded = screen.as_ref().unwrap_or(&guard.tests).iter().any(Option::is_some)
+            || tested_doubles.contains(&true);
         let (mut values, mut required) = (Vec::with_capacity(live.len()), Term::TRUE);
         for (index, node) in region.nodes().iter().enumerate() {
             let node = node.translate(&values);
             let mut value = match node.op.routine() {
                 _ if !live[index] => Term::FALSE,
-                Some(operation) if guard.fast[index] => {
-                    let by = if path == Path::Quick { path } else { Path::Native };
-                    match self.template(operation, method, by).instantiate(code, node.operands()) {
-                        // A constant operand, such as a zero, can rule a fast path out altogether.
-                        (_, Term::FALSE) if path == Path::Quick => {
-                            self.routine(operation, node, method, code)
-                        }
-                        (value, holds) => {
-                            required = code.apply(Op::Both, &[required, holds]);
-                            value
-                        }
+                Some(operation) => {
+                    let by = self.path_of(operation, method, path, guard.fast[index]);
+                    let (value, holds) = self.operation(operation, node, method, by, code);
+                    if holds != Term::TRUE {
+                        required = code.apply(Op::Both, &[required, holds]);
                     }
+                    value
                 }
-                Some(operation) => self.routine(operation, node, method, code),
                 None => code.simplify(node),
             };
             if exposed.as_ref().is_some_and(|exposed| exposed[index]) {
                 if is_guarded {
                     // A test is shorter than a replacement, and no result has to wait for it.
-                    let is_number = nans::is_number(value, code);
+                    let is_number = nans::is_number(value, method.format, code);
                     required = code.apply(Op::Both, &[required, is_number]);
                 } else {
-                    value = nans::canonical(value, code);
+                    value = nans::canonical(value, method.format, code);
                 }
             }
             // Testing a value as soon as it exists lets it die sooner.
@@ -157,8 +165,12 @@ impl RegionCompiler {
                     checks.add(value, test, code);
                 }
             }
+            if tested_doubles.get(index) == Some(&true) {
+                double_checks.add(value, code);
+            }
             values.push(value);
         }
+        let required = double_checks.pass(required, code);
         let [holds, screen] = checks.map(|checks| Some(checks?.1.pass(required, code)));
         let values = roots.iter().map(|root| root.translate(&values)).collect();
         match screen {
@@ -170,16 +182,58 @@ impl RegionCompiler {
         }
     }
 
-    /// Which operations are quick or native on the path, and which values must be tested for that.
+    /// The version of an operation that a region's path takes. `is_native` is the guard's verdict.
+    fn path_of(&self, operation: Operation, method: Method, path: Path, is_native: bool) -> Path {
+        // A full run of binary64 is so long that a quick one pays even beside native arithmetic.
+        let is_double = method.format == Format::DOUBLE;
+        let may_be_quick =
+            path == Path::Quick || (path == Path::Native && is_double && self.budget > 0);
+        if is_native {
+            Path::Native
+        } else if may_be_quick && has_quick_run(operation, method) {
+            Path::Quick
+        } else {
+            Path::Exact
+        }
+    }
+
+    /// An operation's value by a path, and the condition under which that is right.
+    fn operation(
+        &mut self,
+        operation: Operation,
+        node: Node,
+        method: Method,
+        path: Path,
+        code: &mut Graph,
+    ) -> (Term, Term) {
+        // Integer code folds. The device's instructions do so only for binary32.
+        let folds = !method.is_single() && is_constant(&node, code);
+        if path != Path::Exact && !folds {
+            let template = self.template(operation, method, path);
+            let (size, (value, holds)) =
+                (template.nodes.len(), template.instantiate(code, node.operands()));
+            self.quick_doubles +=
+                if method.format == Format::DOUBLE && path == Path::Quick { size } else { 0 };
+            // A constant operand, such as a zero, can rule a quick run out altogether.
+            if path == Path::Native || holds != Term::FALSE {
+                return (value, holds);
+            }
+        }
+        let method = if folds { Method { fpu: Fpu::Untrusted, ..method } } else { method };
+        (self.routine(operation, node, method, code), Term::TRUE)
+    }
+
+    /// Which operations are native on the path, and which values of binary32 must be tested for that.
     fn plan(&mut self, region: &LiveRegion, method: Method, path: Path) -> Guard {
         let can_take = |(node, &live): (&Node, &bool)| {
             let Some(operation) = node.op.routine().filter(|_| live) else { return false };
             match path {
-                Path::Quick => QUICK.contains(&operation),
+                Path::Quick => false,
                 Path::Native => self.template(operation, method, path).holds != Term::FALSE,
                 // Without a guard, an instruction must have no condition of its own.
                 Path::Exact => {
                     method.fpu == Fpu::Flushing
+                        && method.is_single()
                         && (UNGUARDED.contains(&operation) || operation.gives_truth())
                         && self.template(operation, method, Path::Native).holds == Term::TRUE
                 }
@@ -187,9 +241,11 @@ impl RegionCompiler {
         };
         let fast: Vec<bool> = region.graph.nodes().iter().zip(region.live).map(can_take).collect();
         match path {
-            Path::Native => Guard::derive(region, &fast),
+            Path::Native if method.is_single() => Guard::derive(region, &fast),
             Path::Exact if fast.contains(&true) => Guard::untested(region, &fast),
-            Path::Exact | Path::Quick => Guard { tests: vec![None; fast.len()], fast },
+            Path::Exact | Path::Quick | Path::Native => {
+                Guard { tests: vec![None; fast.len()], fast }
+            }
         }
     }
 
@@ -203,9 +259,16 @@ impl RegionCompiler {
         if let Some(scaling) = as_scaling(node, method) {
             return self.routine(Operation::Ldexp, scaling, method, code);
         }
-        let inlines = self.inlines() || node.args.iter().all(|term| term.constant().is_some());
+        // The full runs of binary64 are too long to copy, unless the caller sets no budget at all.
+        let is_long = method.format == Format::DOUBLE && has_quick_run(operation, method);
+        let inlines = if is_long { self.budget == usize::MAX } else { self.inlines() };
+        let inlines = inlines || is_constant(&node, code);
         let template = self.template(operation, method, Path::Exact);
-        let cost = template.nodes.len() - operation.arity().min(template.nodes.len());
+        let cost = if method.format == Format::DOUBLE {
+            template.cost()
+        } else {
+            template.nodes.len().saturating_sub(operation.arity())
+        };
         if !inlines && cost > SHORT {
             return code.insert(node);
         }
@@ -215,10 +278,21 @@ impl RegionCompiler {
     }
 }
 
+/// Whether an operation's integer routine has a fast path that is worth a branch.
+fn has_quick_run(operation: Operation, method: Method) -> bool {
+    use Operation::*;
+    matches!(operation, Add | Sub | Mul | Fma | Div | Sqrt | Fmod)
+        || (method.format == Format::DOUBLE && matches!(operation, Modulo | Remainder))
+}
+
+fn is_constant(node: &Node, code: &Graph) -> bool {
+    node.operands().iter().all(|&term| code.constant(term).is_some())
+}
+
 /// An integer multiplication by a constant power of two, as the shorter change of exponent.
 fn as_scaling(node: Node, method: Method) -> Option<Node> {
-    let by_integers =
-        method.fpu == Fpu::Untrusted || (method.fpu == Fpu::Flushing && !method.fused);
+    let by_integers = method.is_single()
+        && (method.fpu == Fpu::Untrusted || (method.fpu == Fpu::Flushing && !method.fused));
     let [x, factor] = [node.args[0].min(node.args[1]), node.args[0].max(node.args[1])];
     let factor = Binary32(subnormal::machine::Word(factor.constant()?));
     let power = factor.is_normal().0 && !factor.is_negative().0 && factor.bits().0 & FRACTION == 0;

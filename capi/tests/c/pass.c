@@ -36,7 +36,7 @@ static void the_target_decides_what_is_lowered(void) {
         reported.shaderDenormPreserveFloat32 = native;
         OK(subnormal_target_from_vulkan(&reported, &options.target));
         assert(options.target == (SUBNORMAL_TARGET_INDEPENDENT_DENORM | SUBNORMAL_TARGET_ROUND_ZERO |
-                                  SUBNORMAL_TARGET_FLOAT64 | SUBNORMAL_TARGET_FULLY_INDEPENDENT_DENORM |
+                                  SUBNORMAL_TARGET_FLOAT64 | SUBNORMAL_TARGET_HALF_DENORM_PRESERVE |
                                   SUBNORMAL_TARGET_WIDE_MULTIPLY | native * SUBNORMAL_TARGET_DENORM_PRESERVE));
         bool needed;
         SubnormalResult *result;

@@ -3,12 +3,15 @@
 //! Adding a node folds constants, applies the [`rules`] table and reuses an equal node. Dead code
 //! is never removed: whoever reads a graph visits only what its roots need.
 
+mod long;
 mod op;
+mod pairs;
 mod pattern;
 mod recorder;
 pub mod rules;
 mod template;
 
+pub(crate) use long::Long;
 pub use op::Op;
 pub use recorder::{Bits, Recorder, Truth, Value};
 pub use template::Template;
@@ -134,7 +137,8 @@ impl Graph {
             // Constants sort last, which is where the rules expect them.
             node.args.swap(0, 1);
         }
-        node.fold().or_else(|| rules::rewrite(self, node)).unwrap_or_else(|| self.insert(node))
+        let simpler = node.fold().or_else(|| self.cancel_pairing(node));
+        simpler.or_else(|| rules::rewrite(self, node)).unwrap_or_else(|| self.insert(node))
     }
 
     /// Adds a node as it is, unless an equal one exists.

@@ -3,9 +3,10 @@
 use subnormal::machine::{Int, Machine};
 use subnormal::{Env, F32};
 
-use crate::{Function, Operation, Relation};
+use crate::{Function, Operation, Part, Relation};
 
-/// What a node does. Values are 32-bit words or truth values, and a float is its bit pattern.
+/// What a node does. Values are 32-bit words, pairs of them or truth values, and a float is its bit
+/// pattern: a binary64 is a pair, and a 16-bit float is the low half of a word, under any upper half.
 ///
 /// The integer operations are those of [`Int`]: arithmetic wraps, and a shift by 32 or more
 /// gives an unspecified word.
@@ -67,6 +68,13 @@ pub enum Op {
     Either,
     /// Logical not.
     Not,
+    /// The pair of a low and a high word.
+    Join,
+    /// One word of a pair.
+    Part(Part),
+    /// The device's own instruction for an operation on binary16 or binary64, whichever the code's
+    /// [`Method`](crate::Method) is for. The float instructions below are those of binary32.
+    Device(Operation),
     /// The device's float negation.
     FNeg,
     /// The device's float addition.
@@ -109,8 +117,10 @@ impl Op {
             | SMax | Eq | Ne | ULt | ULe | SLt | SLe | Both | Either | FAdd | FSub | FMul
             | FCompare(_) | FDiv => 2,
             Select | FFma => 3,
+            Part(_) => 1,
+            Join => 2,
             Function(function) => function.arity(),
-            Routine(operation) => operation.arity(),
+            Routine(operation) | Device(operation) => operation.arity(),
         }
     }
 
@@ -123,7 +133,8 @@ impl Op {
             | UMax | SMin | SMax | Clz | Msb | Signum | Select | FNeg | FAdd | FSub | FMul
             | FFma | SToF | UToF | FDiv | Function(_) => false,
             Across { gives_truth, .. } => gives_truth,
-            Routine(operation) => operation.gives_truth(),
+            Routine(operation) | Device(operation) => operation.gives_truth(),
+            Join | Part(_) => false,
         }
     }
 
@@ -133,6 +144,7 @@ impl Op {
         match self {
             Both | Either | Not => true,
             Select => index == 0,
+            Join | Part(_) | Device(_) => false,
             Input(_)
             | Add
             | Sub
@@ -178,6 +190,7 @@ impl Op {
         match self {
             Add | Mul | MulHigh | And | Or | Xor | UMin | UMax | SMin | SMax | Eq | Ne | Both
             | Either => true,
+            Join | Part(_) | Device(_) => false,
             Input(_)
             | Sub
             | Shl
@@ -258,6 +271,7 @@ impl Op {
             }
             Self::SToF => F32::from_i32(a as i32).to_bits(),
             Self::UToF => F32::from_u32(a).to_bits(),
+            Self::Join | Self::Part(_) | Self::Device(_) => return None,
             Self::Input(_)
             | Self::FDiv
             | Self::Function(_)

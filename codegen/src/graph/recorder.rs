@@ -29,6 +29,11 @@ impl<'g> Value<'g> {
         Self { term, recorder: Some(recorder) }
     }
 
+    /// Another term of the same graph.
+    pub(super) fn with(self, term: Term) -> Self {
+        Self { term, ..self }
+    }
+
     /// Records `op` of `operands`.
     #[inline(never)]
     pub fn apply(op: Op, operands: &[Self]) -> Self {
@@ -47,6 +52,16 @@ impl<'g> Value<'g> {
     /// [`apply`](Self::apply) for words.
     pub fn word<const N: usize>(op: Op, operands: [Bits<'g>; N]) -> Bits<'g> {
         Word(Self::apply(op, &operands.map(|word| word.0)))
+    }
+}
+
+impl Graph {
+    /// Adds what a routine makes of a term.
+    pub(crate) fn record(&mut self, term: Term, routine: impl FnOnce(Bits) -> Bits) -> Term {
+        let recorder = Recorder::new(std::mem::replace(self, Self::new(self.dialect)));
+        let result = routine(Word(Value::new(&recorder, term))).0.term;
+        *self = recorder.into_inner();
+        result
     }
 }
 

@@ -118,6 +118,7 @@ const TABLE: &[Row] = &[
     rule("(sub (add a c) b)", "(add (sub a b) c)"),
     rule("(sub a (add b c))", "(sub (sub a b) c)"),
     each("shl shr", "(op (op a c) d)", "(op a (add c d))").when("(both (ult (or c d) 32) (ult (add c d) 32))"),
+    each("shl shr", "(op (op a c) d)", "0").when("(both (ult (or c d) 32) (ule 32 (add c d)))"),
     rule("(shl (shr a c) c)", "(and a (shl -1 c))").when("(ult c 32)"),
     rule("(and (shr a c) d)", "(shr a c)").when("(both (ult c 32) (eq (and (shr -1 c) d) (shr -1 c)))"),
     rule("(select (slt a 0) (sub 0 a) a)", "(smax a (sub 0 a))"),
@@ -142,6 +143,11 @@ const TABLE: &[Row] = &[
     rule("(either (ult c a) (eq a 0))", "(ule c (sub a 1))"),
     rule("(both (eq a 0) (ule (and a c) d))", "(eq a 0)"),
     rule("(either (eq (and a c) 0) (eq a 0))", "(eq (and a c) 0)"),
+
+    // What the words of a pair leave behind.
+    rule("(ult d (and a c))", "false").when("(ule c d)"),
+    rule("(sub 0 (select p 1 0))", "(select p -1 0)"),
+    rule("(eq (select p c 0) 0)", "(not p)").when("(ne c 0)"),
 
     // WGSL rejects a constant shift that is out of range, even where its result is never used.
     each("shl shr sar", "(op a c)", "(op a (and c 31))").when("(ule 32 c)"),

@@ -17,12 +17,14 @@
 //! | `screen` | the screen rules: what flushing can do to an untested sum or product |
 //! | `check` | the code of a test |
 //! | `analysis` | the walk over a region, which applies the rules and chooses the tests |
+//! | `doubles` | the simpler guard of binary64. All the others are about binary32 |
 //! | `int` | the integers that the rules are written in |
 //! | `inference` | each rule recorded as an [`Inference`], which `subnormal prove guards` proves |
 
 mod analysis;
 mod bounds;
 mod check;
+pub(crate) mod doubles;
 mod inference;
 mod int;
 mod screen;

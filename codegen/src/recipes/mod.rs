@@ -10,15 +10,21 @@
 //! | `scaled` | by that instruction on operands that are scaled clear of them |
 //! | `refined` | by correcting the device's quotient or root |
 //! | `approximate` | within Vulkan's error bound |
+//! | `device` | by the device's instruction for binary16 or binary64 |
+//!
+//! `integer` serves every format, and those between it and `device` only binary32.
 
 pub(crate) mod approximate;
+pub(crate) mod device;
 mod integer;
 mod native;
 pub(crate) mod refined;
 mod scaled;
+mod words;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
+use subnormal::format::Format;
 use subnormal::machine::Word;
 use subnormal::{Env, Rounding};
 
@@ -28,9 +34,11 @@ use crate::{Operation, Template};
 
 /// Everything but the operation that decides what a template looks like.
 ///
-/// The default keeps subnormals, rounds to nearest and uses only integers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+/// The default is for binary32, keeps subnormals, rounds to nearest and uses only integers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Method {
+    /// The format of the floats.
+    pub format: Format,
     /// Whether subnormal operands and results become zeros.
     pub flush: bool,
     /// How arithmetic rounds.
@@ -55,7 +63,34 @@ pub enum Fpu {
     Exact,
 }
 
+impl Default for Method {
+    fn default() -> Self {
+        Self {
+            format: Format::SINGLE,
+            flush: false,
+            rounding: Rounding::NearestEven,
+            fpu: Fpu::Untrusted,
+            fused: false,
+            dialect: Dialect::default(),
+        }
+    }
+}
+
 impl Method {
+    /// Whether it is for binary32.
+    pub fn is_single(self) -> bool {
+        self.format == Format::SINGLE
+    }
+
+    /// Whether code by this path may have the device's own arithmetic in it.
+    pub(crate) fn uses_fpu(self, path: Path) -> bool {
+        match self.fpu {
+            Fpu::Untrusted => false,
+            Fpu::Flushing => self.is_single() || path == Path::Native,
+            Fpu::Exact => true,
+        }
+    }
+
     fn env(self, rounding: Rounding) -> Env {
         Env { rounding, flush_inputs: self.flush, flush_outputs: self.flush, ..Env::default() }
     }
@@ -115,7 +150,8 @@ impl Template {
             Path::Exact => (exact(operation, method, inputs), true.into()),
             Path::Quick => integer::record(operation, method, true, inputs),
             Path::Native => {
-                native::record(operation, method, inputs).unwrap_or((inputs[0], false.into()))
+                let record = if method.is_single() { native::record } else { device::record };
+                record(operation, method, inputs).unwrap_or((inputs[0], false.into()))
             }
         };
         Self::extract(&recorder.borrow(), value.0.term, holds.0.term)
@@ -128,6 +164,7 @@ fn exact<'g>(operation: Operation, method: Method, operands: [Bits<'g>; 3]) -> B
     let [a, b, _] = operands;
     let native = || native::record(operation, method, operands).map(|(value, _)| value);
     let by_fpu = match operation {
+        _ if !method.is_single() => device::for_all_operands(operation, method, operands),
         Approximate(function) => Some(approximate::function(function, method, a, b)),
         ApproximateDiv => Some(approximate::quotient(method, a, b)),
         // No conversion from an integer meets a subnormal.

@@ -1,13 +1,14 @@
 //! Templates as SMT-LIB. Whatever a device may choose becomes a free constant.
 
 use subnormal_codegen::graph::{Node, Op, Term};
-use subnormal_codegen::{Relation, Template};
+use subnormal_codegen::{Part, Relation, Template};
 
 use super::guards::Application;
 use crate::cpu::recorded::OUTCOMES;
 
 pub(super) const INPUTS: [&str; 5] = ["x0", "x1", "x2", "x3", "x4"];
 pub(super) const WORD: &str = "Word";
+pub(super) const PAIR: &str = "(_ BitVec 64)";
 pub(super) const BOOL: &str = "Bool";
 
 /// What the operations mean where a device, or the proof, has a choice.
@@ -120,7 +121,7 @@ impl Script {
                 } else {
                     self.instruction(op, &operands, reading)
                 };
-                self.define(sort(op.gives_truth()), &term)
+                self.define(if op == Op::Join { PAIR } else { sort(op.gives_truth()) }, &term)
             });
         }
         names
@@ -162,6 +163,9 @@ impl Script {
             Op::Both => apply("and"),
             Op::Either => apply("or"),
             Op::Not => apply("not"),
+            Op::Join => format!("(concat {b} {a})"),
+            Op::Part(Part::Low) => apply("(_ extract 31 0)"),
+            Op::Part(Part::High) => apply("(_ extract 63 32)"),
             Op::SToF => self.bits(&format!("((_ to_fp 8 24) RNE {a})")),
             Op::UToF => self.bits(&format!("((_ to_fp_unsigned 8 24) RNE {a})")),
             Op::FCompare(relation) => {
@@ -175,7 +179,12 @@ impl Script {
                 self.arithmetic(op, &operands[..op.arity()])
             }
             Op::FDiv | Op::Function(_) if of_guard => self.estimate(op, &operands[..op.arity()]),
-            Op::FDiv | Op::Function(_) | Op::Across { .. } | Op::Routine(_) | Op::Input(_) => {
+            Op::FDiv
+            | Op::Function(_)
+            | Op::Device(_)
+            | Op::Across { .. }
+            | Op::Routine(_)
+            | Op::Input(_) => {
                 panic!("only a real device knows the result of {op:?}")
             }
         }

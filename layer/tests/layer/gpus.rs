@@ -119,7 +119,10 @@ fn check(gpu: Gpu, settings: &[(&str, &str)], shaders: impl Iterator<Item = Shad
         let reading = if is_literal { Reading::Literal } else { Reading::Lenient };
         assert_eq!(got.violations(real, reading), VALID, "{}", context());
         for (pair, width) in [(DENORM, 16), (DENORM, 64), (ROUNDING, 16), (ROUNDING, 64)] {
-            assert_eq!(got.declared(pair, width), given.declared(pair, width), "{}", context());
+            let [asked, left] = [&given, &got].map(|shader| shader.declared(pair, width));
+            // Exact arithmetic may rely on more modes than were asked for.
+            let may_gain = asked.is_empty() && settings == [("accuracy", "exact")];
+            assert!(may_gain || asked == left, "{}", context());
         }
         let is_same = words == given.write();
         if settings.is_empty() {
@@ -264,7 +267,8 @@ fn the_pass_alone_makes_any_32_bit_mode_valid() {
 fn a_device_is_not_trusted_to_flush_beside_a_tied_width_that_preserves() {
     let given = shaders(vec![(DenormPreserve, 16), (DenormFlushToZero, 32)]);
     let size = |flushes, independent_denorm| {
-        let target = Some(Target { flushes, independent_denorm, ..Target::default() });
+        let half = lowering::Modes { denorm_preserve: true, ..lowering::Modes::NONE };
+        let target = Some(Target { flushes, independent_denorm, half, ..Target::default() });
         let options = Options { target, accuracy: Accuracy::Vulkan, ..Options::default() };
         lower(&given[0].write(), &options).unwrap().words.len()
     };

@@ -1,8 +1,9 @@
 //! Writing a graph of code as SPIR-V instructions.
 
 use spirv::{GlslStd450Op as Glsl, Op as Spirv, OpenclStd100Op as Cl};
+use subnormal::format::Format;
 use subnormal_codegen::graph::{Node, Op, Term};
-use subnormal_codegen::{Fpu, Method, Operation, Template};
+use subnormal_codegen::{Fpu, Method, Operation, Sort, Template};
 
 use super::{Builder, Held, Kind, Leaf, Word};
 use crate::Error;
@@ -16,7 +17,7 @@ pub(crate) type Around<'a> = [&'a [u32]; 2];
 #[derive(Clone, Copy)]
 struct Ids {
     own: Kind,
-    by_kind: [u32; 4],
+    by_kind: [u32; Kind::COUNT],
 }
 
 /// Writes nodes as they come to be needed, each once.
@@ -51,7 +52,7 @@ impl<'a> Emitter<'a> {
         }
         for index in needed {
             let Held { id, kind } = self.node(&self.nodes[index]);
-            let mut by_kind = [0; 4];
+            let mut by_kind = [0; Kind::COUNT];
             by_kind[kind as usize] = id;
             self.written[index] = Some(Ids { own: kind, by_kind });
         }
@@ -95,8 +96,41 @@ impl<'a> Emitter<'a> {
     }
 
     fn float(&mut self, op: Spirv, node: &Node) -> Held {
-        let result = self.core(op, node, Kind::Float);
+        let result = self.core(op, node, self.float_kind());
         self.builder.make_strict(result)
+    }
+
+    fn float_function(&mut self, glsl: Glsl, opencl: Cl, node: &Node) -> Held {
+        let result = self.extended(glsl, opencl, node, self.float_kind());
+        self.builder.make_strict(result)
+    }
+
+    /// The kind that the device's float instructions work on.
+    fn float_kind(&self) -> Kind {
+        match self.method.format {
+            Format::HALF => Kind::Half,
+            Format::DOUBLE => Kind::Double,
+            _ => Kind::Float,
+        }
+    }
+
+    /// The same instruction as for binary32, on another kind.
+    fn on_device(&mut self, operation: Operation, node: &Node) -> Held {
+        let op = match operation {
+            Operation::Abs => return self.float_function(Glsl::FAbs, Cl::fabs, node),
+            Operation::Neg => Op::FNeg,
+            Operation::Add => Op::FAdd,
+            Operation::Sub => Op::FSub,
+            Operation::Mul => Op::FMul,
+            Operation::Fma => Op::FFma,
+            Operation::Div => Op::FDiv,
+            Operation::Compare(relation) => Op::FCompare(relation),
+            Operation::Approximate(function) => Op::Function(function),
+            Operation::FromInteger(from, _) if from.signed => Op::SToF,
+            Operation::FromInteger(..) => Op::UToF,
+            _ => unreachable!("no recipe asks the device for {operation:?}"),
+        };
+        self.node(&Node { op, ..*node })
     }
 
     fn extended(&mut self, glsl: Glsl, opencl: Cl, node: &Node, kind: Kind) -> Held {
@@ -154,19 +188,27 @@ impl<'a> Emitter<'a> {
                 // Only a driver that keeps signed zeros and NaNs may choose between floats.
                 let is_float =
                     |term| matches!(self.word(term), Word::Held(Held { kind: Kind::Float, .. }));
-                let floats = self.method.fpu != Fpu::Untrusted && is_float(b) && is_float(c);
+                let trusts_floats = self.method.is_single() && self.method.fpu != Fpu::Untrusted;
+                let floats = trusts_floats && is_float(b) && is_float(c);
                 self.core(Spirv::Select, node, if floats { Kind::Float } else { Kind::Uint })
             }
 
+            Op::Join => {
+                let words = [a, b].map(|word| self.get(word, Kind::Uint));
+                self.builder.compute(Spirv::CompositeConstruct, Kind::Pair, &words)
+            }
+            Op::Part(part) => {
+                let operands = [self.get(a, Kind::Pair), part as u32];
+                self.builder.compute(Spirv::CompositeExtract, Kind::Uint, &operands)
+            }
+
+            Op::Device(operation) => self.on_device(operation, node),
             Op::FNeg => self.float(Spirv::FNegate, node),
             Op::FAdd => self.float(Spirv::FAdd, node),
             Op::FSub => self.float(Spirv::FSub, node),
             Op::FMul => self.float(Spirv::FMul, node),
             Op::FDiv => self.float(Spirv::FDiv, node),
-            Op::FFma => {
-                let result = self.extended(Glsl::Fma, Cl::fma, node, Kind::Float);
-                self.builder.make_strict(result)
-            }
+            Op::FFma => self.float_function(Glsl::Fma, Cl::fma, node),
             Op::FCompare(relation) => {
                 let known = COMPARISONS.iter().find(|(_, known)| *known == relation);
                 self.float(known.expect("a relation that came from an instruction").0, node)
@@ -178,28 +220,27 @@ impl<'a> Emitter<'a> {
                     (Spirv::ConvertUToF, Kind::Uint)
                 };
                 let operand = self.get(a, kind);
-                self.builder.compute(op, Kind::Float, &[operand])
+                self.builder.compute(op, self.float_kind(), &[operand])
             }
             Op::Function(function) => {
                 let function = instruction_of(function);
                 let names = OPENCL_NAMES.iter().find(|(known, _)| *known == function);
                 let opencl = names.expect("a function of both sets").1[0];
                 // Otherwise `exp2(log2(x))` could become `x`, and on only one side of a guard.
-                let result = self.extended(function, opencl, node, Kind::Float);
-                self.builder.make_strict(result)
+                self.float_function(function, opencl, node)
             }
             Op::Across { instruction, .. } => self.across(
                 Spirv::from_u32(instruction.into()).expect("an opcode that was expanded"),
                 node,
             ),
             Op::Routine(operation) => {
-                let (ids, count) = self.operands(node, Kind::Uint);
-                let function = self.builder.routine(operation, self.method);
-                self.builder.compute(
-                    Spirv::FunctionCall,
-                    result_kind(operation),
-                    &[function, ids[0], ids[1], ids[2]][..=count],
-                )
+                let kinds = signature(operation, self.method);
+                let mut operands = vec![0];
+                operands.extend(
+                    node.args.iter().zip(&kinds[1..]).map(|(&term, &kind)| self.get(term, kind)),
+                );
+                operands[0] = self.builder.routine(operation, self.method);
+                self.builder.compute(Spirv::FunctionCall, kinds[0], &operands)
             }
         }
     }
@@ -247,8 +288,14 @@ fn interleave(nodes: &[Node], order: &mut [usize]) {
     }
 }
 
-fn result_kind(operation: Operation) -> Kind {
-    if Op::Routine(operation).gives_truth() { Kind::Bool } else { Kind::Uint }
+/// The kinds of a routine's result and operands.
+fn signature(operation: Operation, method: Method) -> Vec<Kind> {
+    let kind = |sort| match sort {
+        Sort::Word => Kind::Uint,
+        Sort::Pair => Kind::Pair,
+        Sort::Truth => Kind::Bool,
+    };
+    operation.signature(method.format).into_iter().map(kind).collect()
 }
 
 /// Writes the function of a routine that is called.
@@ -259,15 +306,15 @@ pub(super) fn write_routine<'m>(
     method: Method,
     id: u32,
 ) -> Result<Function<'m>, Error> {
-    let (kind, uint) = (result_kind(operation), builder.type_id(Kind::Uint));
-    let signature = [builder.type_id(kind), uint, uint, uint];
-    builder.function(module, id, &signature[..=operation.arity()], |builder, parameters| {
-        let leaves: Vec<_> =
-            parameters.iter().map(|&id| Leaf::Held(Held { id, kind: Kind::Uint })).collect();
+    let kinds = signature(operation, method);
+    let types: Vec<u32> = kinds.iter().map(|&kind| builder.type_id(kind)).collect();
+    builder.function(module, id, &types, |builder, parameters| {
+        let parameters = parameters.iter().zip(&kinds[1..]);
+        let leaves: Vec<_> = parameters.map(|(&id, &kind)| Leaf::Held(Held { id, kind })).collect();
         let template = Template::exact(operation, method);
         let mut emitter =
             Emitter::new(builder, &template.nodes, &leaves, method, Around::default());
         emitter.emit([template.value], false);
-        emitter.get(template.value, kind)
+        emitter.get(template.value, kinds[0])
     })
 }

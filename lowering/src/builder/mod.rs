@@ -27,6 +27,14 @@ pub(crate) enum Kind {
     Int,
     Float,
     Bool,
+    /// A vector of two `Uint`s.
+    Pair,
+    Double,
+    Half,
+}
+
+impl Kind {
+    const COUNT: usize = Self::Half as usize + 1;
 }
 
 /// A value that has an id.
@@ -55,7 +63,7 @@ pub(crate) struct Builder {
     has_fast_math_modes: bool,
     /// Most types may be declared only once, so the module's own are here too.
     types: FxHashMap<(Op, Vec<u32>), u32>,
-    kinds: [u32; 4],
+    kinds: [u32; Kind::COUNT],
     constants: FxHashMap<(Kind, u32), u32>,
 }
 
@@ -83,7 +91,7 @@ impl Builder {
             is_kernel,
             has_fast_math_modes: module.preamble.has(Capability::FloatControls2),
             types: types.collect(),
-            kinds: [0; 4],
+            kinds: [0; Kind::COUNT],
             constants: FxHashMap::default(),
         }
     }
@@ -148,6 +156,12 @@ impl Builder {
                 Kind::Int => self.declare(Op::TypeInt, &[32, 1]),
                 Kind::Float => self.declare(Op::TypeFloat, &[32]),
                 Kind::Bool => self.declare(Op::TypeBool, &[]),
+                Kind::Pair => {
+                    let uint = self.type_id(Kind::Uint);
+                    self.declare(Op::TypeVector, &[uint, 2])
+                }
+                Kind::Double => self.declare(Op::TypeFloat, &[64]),
+                Kind::Half => self.declare(Op::TypeFloat, &[16]),
             };
         }
         self.kinds[kind as usize]
@@ -162,7 +176,7 @@ impl Builder {
     pub fn constant(&mut self, kind: Kind, bits: u32) -> u32 {
         // Translators print floats as decimals, which their compilers may flush or reject.
         let value = f32::from_bits(bits);
-        if kind == Kind::Float && !value.is_normal() && bits << 1 != 0 {
+        if kind == Kind::Half || (kind == Kind::Float && !value.is_normal() && bits << 1 != 0) {
             let id = self.constant(Kind::Uint, bits);
             return self.convert(Held { id, kind: Kind::Uint }, kind);
         }
@@ -183,7 +197,11 @@ impl Builder {
     }
 
     pub fn convert(&mut self, value: Held, kind: Kind) -> u32 {
-        if value.kind == kind { value.id } else { self.compute(Op::Bitcast, kind, &[value.id]).id }
+        if value.kind == kind {
+            return value.id;
+        }
+        let (op, operands) = self.conversion(value, kind);
+        self.compute(op, kind, &operands).id
     }
 
     /// Writes an instruction with no result.
@@ -219,7 +237,7 @@ impl Builder {
                 value.id,
                 &[Decoration::FPFastMathMode as u32, FPFastMathMode::NONE.bits()],
             );
-        } else if !self.is_kernel && value.kind == Kind::Float {
+        } else if !self.is_kernel && value.kind != Kind::Bool {
             self.decorate(value.id, &[Decoration::NoContraction as u32]);
         }
         value

@@ -1,6 +1,7 @@
 //! Taking a module's values apart into words, and putting results together from words.
 
 use spirv::Op;
+use subnormal::format::Format;
 use subnormal::routines::Integer;
 
 use super::{Builder, Held, Kind};
@@ -28,6 +29,8 @@ fn kind_of(scalar: Scalar) -> Option<Kind> {
     match scalar {
         Scalar::Bool => Some(Kind::Bool),
         Scalar::Single => Some(Kind::Float),
+        Scalar::Double => Some(Kind::Double),
+        Scalar::Narrow(Format::HALF) => Some(Kind::Half),
         Scalar::Int(Integer { bits: 32, signed }) => {
             Some(if signed { Kind::Int } else { Kind::Uint })
         }
@@ -40,11 +43,52 @@ impl Builder {
         self.declare(Op::TypeVector, &[element_type, 2])
     }
 
+    /// A 16-bit float twice over. Such a pair fills a word, with no need for 16-bit integers.
+    fn doubled(&mut self, id: u32, scalar_type: u32) -> u32 {
+        let pair_type = self.pair_of(scalar_type);
+        self.value(Op::CompositeConstruct, pair_type, &[id, id])
+    }
+
+    /// The last instruction that gives the 16-bit float in the low half of a word.
+    fn low_half(&mut self, word: u32, scalar_type: u32) -> (Op, Vec<u32>) {
+        let pair_type = self.pair_of(scalar_type);
+        (Op::CompositeExtract, vec![self.value(Op::Bitcast, pair_type, &[word]), 0])
+    }
+
+    /// Writes all but the last instruction of a cast to another kind, and gives that one.
+    pub(super) fn conversion(&mut self, value: Held, kind: Kind) -> (Op, Vec<u32>) {
+        if ![value.kind, kind].contains(&Kind::Half) {
+            return (Op::Bitcast, vec![value.id]);
+        }
+        let half = self.type_id(Kind::Half);
+        if kind == Kind::Half {
+            self.low_half(value.id, half)
+        } else {
+            (Op::Bitcast, vec![self.doubled(value.id, half)])
+        }
+    }
+
+    /// The shape of binary32 floats that are laid out like those of another.
+    fn as_singles(&mut self, shape: &Shape) -> Shape {
+        let scalar_type = self.type_id(Kind::Float);
+        let column_type = if shape.rows > 1 {
+            self.declare(Op::TypeVector, &[scalar_type, shape.rows as u32])
+        } else {
+            scalar_type
+        };
+        Shape { scalar: Scalar::Single, scalar_type, column_type, ..*shape }
+    }
+
     pub fn take_apart(&mut self, leaf: Leaf) -> Held {
         let (id, shape, index) = match leaf {
             Leaf::Held(held) => return held,
             Leaf::Word { id, shape, index } => (id, shape, index),
         };
+        if shape.scalar == Scalar::StoredHalf {
+            let shape = self.as_singles(&shape);
+            let id = self.value(Op::FConvert, shape.column_type, &[id]);
+            return self.take_apart(Leaf::Word { id, shape, index });
+        }
         let words = shape.scalar.words();
         let path = shape.path(index / words);
         let id = if path.is_empty() {
@@ -55,16 +99,12 @@ impl Builder {
         match (kind_of(shape.scalar), shape.scalar) {
             (Some(kind), _) => Held { id, kind },
             _ if words == 2 => {
-                let uint = self.type_id(Kind::Uint);
-                let pair_type = self.pair_of(uint);
-                let pair = self.value(Op::Bitcast, pair_type, &[id]);
+                let pair = self.compute(Op::Bitcast, Kind::Pair, &[id]).id;
                 self.compute(Op::CompositeExtract, Kind::Uint, &[pair, (index % words) as u32])
             }
             (_, Scalar::Int(_)) => self.compute(Op::UConvert, Kind::Uint, &[id]),
-            // A pair of 16-bit floats fills a word, with no need for 16-bit integers.
             _ => {
-                let pair_type = self.pair_of(shape.scalar_type);
-                let pair = self.value(Op::CompositeConstruct, pair_type, &[id, id]);
+                let pair = self.doubled(id, shape.scalar_type);
                 self.compute(Op::Bitcast, Kind::Uint, &[pair])
             }
         }
@@ -106,17 +146,9 @@ impl Builder {
     /// Writes all but the last instruction of a value, and gives that one.
     fn last_step(&mut self, shape: &Shape, words: &[Word]) -> (Op, Vec<u32>) {
         if shape.scalar == Scalar::StoredHalf {
-            let scalar_type = self.type_id(Kind::Float);
-            let column_type = if shape.rows > 1 {
-                self.declare(Op::TypeVector, &[scalar_type, shape.rows as u32])
-            } else {
-                scalar_type
-            };
-            let (op, operands) = self.last_step(
-                &Shape { scalar: Scalar::Single, scalar_type, column_type, ..*shape },
-                words,
-            );
-            return (Op::FConvert, vec![self.value(op, column_type, &operands)]);
+            let singles = self.as_singles(shape);
+            let (op, operands) = self.last_step(&singles, words);
+            return (Op::FConvert, vec![self.value(op, singles.column_type, &operands)]);
         }
         if shape.components() == 1 {
             return self.component(shape, words);
@@ -139,22 +171,17 @@ impl Builder {
     fn component(&mut self, shape: &Shape, words: &[Word]) -> (Op, Vec<u32>) {
         if let Some(kind) = kind_of(shape.scalar) {
             return match words[0] {
-                Word::Held(held) if held.kind != kind => (Op::Bitcast, vec![held.id]),
+                Word::Held(held) if held.kind != kind => self.conversion(held, kind),
                 word => (Op::CopyObject, vec![self.word(word, kind)]),
             };
         }
         let ids: Vec<u32> = words.iter().map(|&word| self.word(word, Kind::Uint)).collect();
         match shape.scalar {
             _ if ids.len() == 2 => {
-                let uint = self.type_id(Kind::Uint);
-                let pair_type = self.pair_of(uint);
-                (Op::Bitcast, vec![self.value(Op::CompositeConstruct, pair_type, &ids)])
+                (Op::Bitcast, vec![self.compute(Op::CompositeConstruct, Kind::Pair, &ids).id])
             }
             Scalar::Int(integer) => (if integer.signed { Op::SConvert } else { Op::UConvert }, ids),
-            _ => {
-                let pair_type = self.pair_of(shape.scalar_type);
-                (Op::CompositeExtract, vec![self.value(Op::Bitcast, pair_type, &ids), 0])
-            }
+            _ => self.low_half(ids[0], shape.scalar_type),
         }
     }
 }

@@ -1,17 +1,18 @@
 //! Derivatives and subgroup operations, which combine the values of several invocations.
 //!
 //! No invocation knows how small the others' values are, so each of these issues the device's
-//! instruction for every case, and picks afterwards.
+//! instruction for every case, and picks afterwards. The formulas are written for binary32.
 
 use spirv::Op as Spirv;
 use subnormal::Rounding;
 use subnormal::format::{FRACTION, INFINITY, QUIET, SIGN, power_of_two};
-use subnormal::machine::Cond;
+use subnormal::machine::{Cond, Pair};
 use subnormal::routines::Integer;
 use subnormal_codegen::graph::{Bits, Op, Truth, Value};
-use subnormal_codegen::{Fpu, Operation, Part};
+use subnormal_codegen::{Fpu, Operation, Part, Relation};
 
-use super::Real;
+use super::{Real, Site, Words, convert};
+use crate::ir::Scalar;
 
 /// Numbers below this are scaled. Sums of the others are multiples of 2^-83, and so never subnormal.
 const SMALL: u32 = power_of_two(-60);
@@ -20,6 +21,29 @@ const BINADES: i32 = 64;
 fn across<'g>(op: Spirv, x: Bits<'g>) -> Bits<'g> {
     let gives_truth = matches!(op, Spirv::GroupNonUniformAllEqual | Spirv::SubgroupAllEqualKHR);
     Value::word(Op::Across { instruction: op as u16, gives_truth }, [x])
+}
+
+/// A formula for each component of the operand. A 16-bit float goes through binary32, whose
+/// precision is enough that rounding a difference twice is the same as rounding it once.
+///
+/// The arithmetic of binary64 has become loops by now, which leaves only the test for equality.
+pub(super) fn in_any_format<'g>(
+    site: &Site<'g>,
+    formula: fn(Spirv, Real<'g>) -> Real<'g>,
+) -> Words<'g> {
+    let [operand] = site.operands()?;
+    let gives_truth = site.result?.scalar == Scalar::Bool;
+    let component = |&x: &Real<'g>| match operand.shape.scalar {
+        Scalar::Single => Some(formula(site.op, x)),
+        Scalar::Narrow(format) => {
+            let result = formula(site.op, convert::widen(x, format));
+            let rounding = site.plan.method.rounding;
+            Some(if gives_truth { result } else { convert::narrow(result, format, rounding) })
+        }
+        Scalar::Double => gives_truth.then(|| all_doubles_equal(site.op, x)),
+        _ => None,
+    };
+    operand.words.iter().map(component).collect()
 }
 
 /// The operand as arithmetic sees it.
@@ -118,4 +142,11 @@ pub(super) fn extremum(greatest: bool, x: Real<'_>) -> Real<'_> {
 pub(super) fn all_equal(op: Spirv, x: Real<'_>) -> Real<'_> {
     let bits = read(x).is_zero().select(0, x.bits());
     x.with_truth(Cond(across(op, bits).0) & !x.bits().is_nan())
+}
+
+fn all_doubles_equal(op: Spirv, x: Real<'_>) -> Real<'_> {
+    let zero = x.constant(0.0);
+    let is_zero = x.relates(Relation::EQUAL, zero);
+    let Pair { high, low } = Value::split(zero.or_else(is_zero, x).bits());
+    x.with_truth(Cond(across(op, high).0) & Cond(across(op, low).0) & !x.is_nan())
 }

@@ -2,7 +2,9 @@
 
 use subnormal::Rounding;
 use subnormal::format::Format;
+use subnormal::machine::Pair;
 use subnormal::routines::Integer;
+use subnormal_codegen::graph::Value;
 use subnormal_codegen::{Operation, Part};
 
 use super::{Operand, Real, Site, Words};
@@ -10,7 +12,7 @@ use crate::ir::Scalar;
 
 /// The words of one result of the given type.
 fn parts(scalar: Scalar) -> impl Iterator<Item = Part> {
-    [Part::Low, Part::High].into_iter().take(scalar.words())
+    Part::BOTH.into_iter().take(scalar.words())
 }
 
 /// An integer of the given width, extended from the low bits of a word.
@@ -30,47 +32,61 @@ fn under_its_mode(narrow: Real<'_>, format: Format) -> Real<'_> {
     narrow.with((bits & format.infinity()).eq(0).select(bits & HALF_SIGN, bits))
 }
 
-fn widen(narrow: Real<'_>, format: Format) -> Real<'_> {
+pub(super) fn widen(narrow: Real<'_>, format: Format) -> Real<'_> {
     under_its_mode(narrow, format).apply(Operation::Widen(format), &[])
 }
 
-/// An operand of any float type, as f32.
-pub(super) fn to_single<'g>(operand: &Operand<'g>, site: &Site<'g>) -> Words<'g> {
-    let operation = match operand.shape.scalar {
-        Scalar::Single => return Some(operand.words.clone()),
-        Scalar::Double => Operation::FromDouble(site.rounding.unwrap_or(site.plan.method.rounding)),
-        Scalar::Narrow(format) => {
-            return Some(operand.words.iter().map(|&x| widen(x, format)).collect());
-        }
-        _ => return None,
+pub(super) fn narrow(single: Real<'_>, format: Format, rounding: Rounding) -> Real<'_> {
+    under_its_mode(single.apply(Operation::Narrow(format, rounding), &[]), format)
+}
+
+/// An operand of any float type, as the floats of the result.
+///
+/// Every conversion goes through binary32. That holds any 16-bit float exactly. A binary64 on its way
+/// to 16 bits is rounded to odd first, which leaves the second rounding as a single one would be.
+pub(super) fn to_result_type<'g>(operand: &Operand<'g>, site: &Site<'g>) -> Words<'g> {
+    let (from, to) = (operand.shape.scalar, site.result?.scalar);
+    let rounding = |default| site.rounding.unwrap_or(default);
+    let convert = |x: Real<'g>| {
+        let single = match from {
+            _ if from == to => return Some(x),
+            Scalar::Single => x,
+            Scalar::Narrow(format) => widen(x, format),
+            // The device has widened it, and binary16 subnormals were up to it.
+            Scalar::StoredHalf => x.inexact(),
+            Scalar::Double => {
+                let mode = if to == Scalar::Single {
+                    rounding(site.plan.method.rounding)
+                } else {
+                    Rounding::Odd
+                };
+                let Pair { high, low } = Value::split(x.bits());
+                x.with(low).apply(Operation::FromDouble(mode), &[x.with(high)])
+            }
+            Scalar::Bool | Scalar::Int(_) => return None,
+        };
+        let half = |single| narrow(single, Format::HALF, rounding(site.plan.half_rounding));
+        Some(match to {
+            Scalar::Single => single,
+            Scalar::Narrow(Format::HALF) => half(single),
+            // The rounding modes of entry points do not reach bfloat16.
+            Scalar::Narrow(format) => narrow(single, format, rounding(Rounding::NearestEven)),
+            // The device converts a value that is rounded already. Binary16 subnormals are up to it.
+            Scalar::StoredHalf => half(single.inexact()).apply(Operation::Widen(Format::HALF), &[]),
+            Scalar::Double => {
+                let [low, high] =
+                    Part::BOTH.map(|part| single.apply(Operation::ToDouble(part), &[]).bits());
+                x.with(Value::join(Pair { high, low }, low))
+            }
+            Scalar::Bool | Scalar::Int(_) => return None,
+        })
     };
-    Some(operand.components().map(|words| words[0].apply(operation, &words[1..])).collect())
+    operand.words.iter().copied().map(convert).collect()
 }
 
 pub(super) fn float_to_float<'g>(site: &Site<'g>) -> Words<'g> {
     let [from] = site.operands()?;
-    let narrow = |x: Real<'g>, format| {
-        // The rounding modes of entry points do not reach bfloat16.
-        let default =
-            if format == Format::HALF { site.plan.half_rounding } else { Rounding::NearestEven };
-        under_its_mode(
-            x.apply(Operation::Narrow(format, site.rounding.unwrap_or(default)), &[]),
-            format,
-        )
-    };
-    let each = from.words.iter().copied();
-    Some(match site.result?.scalar {
-        Scalar::Single => return to_single(from, site),
-        Scalar::Narrow(format) => each.map(|x| narrow(x, format)).collect(),
-        // The device converts a value that is rounded already. Binary16 subnormals are up to it.
-        Scalar::StoredHalf => each
-            .map(|x| narrow(x.inexact(), Format::HALF).apply(Operation::Widen(Format::HALF), &[]))
-            .collect(),
-        double @ Scalar::Double => each
-            .flat_map(|x| parts(double).map(move |part| x.apply(Operation::ToDouble(part), &[])))
-            .collect(),
-        _ => return None,
-    })
+    to_result_type(from, site)
 }
 
 pub(super) fn float_to_integer<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {
@@ -163,8 +179,8 @@ pub(super) fn unpack_halves<'g>(site: &Site<'g>) -> Words<'g> {
 }
 
 /// The normalized integer that stands for 1.
-fn unit(bits: u32, signed: bool) -> f32 {
-    ((1u32 << (bits - u32::from(signed))) - 1) as f32
+fn unit(bits: u32, signed: bool) -> f64 {
+    ((1u32 << (bits - u32::from(signed))) - 1).into()
 }
 
 pub(super) fn pack_normalized<'g, const SIGNED: bool>(site: &Site<'g>) -> Words<'g> {

@@ -1,18 +1,22 @@
-//! Which f32 instructions a plan must lower, which it may leave to the device, and which it refuses.
+//! Which float instructions a plan must lower, which it may leave to the device, and which it refuses.
 //!
 //! At `exact` accuracy it is all or nothing. At `vulkan` accuracy an instruction matters only if
 //! Vulkan lists it as bound by a float mode, or gives it a precision.
+//!
+//! What cannot be lowered in another format than binary32 is left to the device and reported,
+//! unless the device has no such floats.
 
 use spirv::{Capability, GlslStd450Op as Glsl, Op};
 use subnormal_codegen::Fpu;
 
+use super::table::UNKNOWN_FUNCTION;
 use super::{Entry, OPAQUE};
 use crate::binary::Instruction;
 use crate::ir::{Module, Scalar, Set};
-use crate::plan::Plan;
+use crate::plan::{Plan, float_types};
 use crate::{Accuracy, Flushes, MustFlush, Treatment};
 
-/// What becomes of an f32 instruction.
+/// What becomes of a float instruction.
 pub(crate) enum Demand {
     /// It is expanded or, in a plan with masks, masked if it needs that.
     Lower,
@@ -27,7 +31,28 @@ impl Demand {
         let site = Site::new(module, instruction);
         let marks = module.marks(instruction.result().unwrap_or_default());
         let lax = plan.accuracy == Accuracy::Vulkan;
+        let cannot = |reason| {
+            let lacks_them = plan.removes_doubles && site.has_width(64);
+            if lacks_them { Self::Refuse(reason) } else { Self::Leave(Treatment::Native) }
+        };
         match entry {
+            Entry::Refused(reason) if site.is_atomic() && site.has_width(64) => {
+                if plan.removes_doubles || module.preamble.has(Capability::Int64Atomics) {
+                    Self::Refuse(reason)
+                } else {
+                    cannot(reason)
+                }
+            }
+            Entry::Refused(reason) if !site.has_width(32) => cannot(reason),
+            Entry::Unknown if !site.has_width(32) => cannot(UNKNOWN_FUNCTION),
+            // An earlier pass has turned those into loops where it could.
+            Entry::Across(..) if site.has_width(64) && !site.gives_truth() => {
+                cannot(UNKNOWN_FUNCTION)
+            }
+            _ if site.is_opaque() && !site.has_width(32) => cannot(OPAQUE),
+            // The pass knows no 8-bit float.
+            _ if site.has_width(8) && !site.has_width(32) => cannot(UNKNOWN_FUNCTION),
+            _ if !site.has_width(32) && !plan.method.is_single() => Self::Lower,
             _ if marks.relaxed && plan.keeps_relaxed => Self::Leave(Treatment::Native),
             Entry::Refused(reason) if !lax || site.is_an_atomic_that_lacks_a_mode(plan) => {
                 Self::Refuse(reason)
@@ -55,6 +80,8 @@ struct Site<'a> {
     function: Option<Glsl>,
     result_type: u32,
     operand_type: u32,
+    /// The widths of the floats in its result and in its first operand that has any.
+    widths: [Option<u32>; 2],
 }
 
 impl<'a> Site<'a> {
@@ -69,16 +96,31 @@ impl<'a> Site<'a> {
         let operand_type = operands.get(first).and_then(|&id| module.type_of(id));
         let [result_type, operand_type] =
             [instruction.result_type(), operand_type].map(Option::unwrap_or_default);
-        Self { module, op, function, result_type, operand_type }
+        let widths = float_types(module, instruction).map(|id| module.float_width(id?));
+        Self { module, op, function, result_type, operand_type, widths }
     }
 
     fn types(&self) -> impl Iterator<Item = u32> {
         [self.result_type, self.operand_type].into_iter()
     }
 
+    /// Whether its result or an operand has floats of this width.
+    fn has_width(&self, width: u32) -> bool {
+        self.widths.contains(&Some(width))
+    }
+
+    fn gives_truth(&self) -> bool {
+        self.module.shape(self.result_type).is_some_and(|shape| shape.scalar == Scalar::Bool)
+    }
+
+    fn is_atomic(&self) -> bool {
+        matches!(self.op, Some(Op::AtomicFAddEXT | Op::AtomicFMinEXT | Op::AtomicFMaxEXT))
+    }
+
     /// Whether it computes on floats that are in no scalar, vector or matrix that the pass knows.
     fn is_opaque(&self) -> bool {
-        let is_opaque = |id| self.module.holds_f32(id) && self.module.shape(id).is_none();
+        let is_opaque =
+            |id| self.module.float_width(id).is_some() && self.module.shape(id).is_none();
         self.types().any(is_opaque)
     }
 
@@ -95,7 +137,7 @@ impl<'a> Site<'a> {
     fn is_harmless_conversion(&self, plan: &Plan) -> bool {
         let scalar = |id| self.module.shape(id).map(|shape| shape.scalar);
         self.op == Some(Op::FConvert)
-            && (scalar(self.operand_type) == Some(Scalar::StoredHalf)
+            && ((scalar(self.operand_type) == Some(Scalar::StoredHalf) && self.has_width(32))
                 || self.types().any(|id| self.module.float_width(id) == Some(8))
                 || (plan.masks.is_some() && self.types().filter_map(scalar).any(Scalar::is_half)))
     }

@@ -3,7 +3,6 @@
 //!
 //! Each gives `None` if its operands do not fit together.
 
-use subnormal::format::{INFINITY, ONE};
 use subnormal::formulas::{self, Matrix};
 use subnormal_codegen::{Function, Operation};
 
@@ -63,8 +62,8 @@ pub(super) fn normalize<'g>(site: &Site<'g>) -> Words<'g> {
 /// A vector scaled so that its largest component is near 1, and the power that undoes that.
 /// OpenCL allows no overflow or underflow on the way to a length.
 fn balanced<'g>(x: &[Real<'g>]) -> Option<(Vec<Real<'g>>, Real<'g>)> {
-    let largest = x.iter().map(|x| x.bits().magnitude()).reduce(|a, b| a.max(b))?;
-    let power = x[0].with(largest).apply(Operation::FrexpPower, &[]);
+    let largest = x.iter().map(|x| x.abs()).reduce(Real::max)?;
+    let power = largest.apply(Operation::FrexpPower, &[]);
     let down = power.with(power.with(0).bits() - power.bits());
     Some((x.iter().map(|x| x.apply(Operation::Ldexp, &[down])).collect(), power))
 }
@@ -87,15 +86,14 @@ pub(super) fn opencl_distance<'g>(site: &Site<'g>) -> Words<'g> {
 /// A zero vector stays as it is. Infinite components count as 1, and those beside them as 0.
 pub(super) fn opencl_normalize<'g>(site: &Site<'g>) -> Words<'g> {
     let [x] = site.operands()?;
-    let is_infinite = |x: &Real<'g>| x.bits().magnitude().eq(INFINITY);
-    let any_infinite = x.words.iter().map(is_infinite).reduce(|a, b| a | b)?;
+    let any_infinite = x.words.iter().map(|x| x.is_infinite()).reduce(|a, b| a | b)?;
     let limit = |x: &Real<'g>| {
-        let direction = x.with(is_infinite(x).then(ONE) | x.bits().sign_bit());
-        direction.or_else(any_infinite & !x.bits().is_nan(), *x)
+        let direction = x.constant(1.0).or_else(x.is_infinite(), x.constant(0.0)).with_sign_of(*x);
+        direction.or_else(any_infinite & !x.is_nan(), *x)
     };
     let (x, _) = balanced(&x.words.iter().map(limit).collect::<Vec<_>>())?;
     let length = norm(&x)?;
-    Some(x.iter().map(|&x| x.or_else(length.bits().is_zero(), x / length)).collect())
+    Some(x.iter().map(|&x| x.or_else(length.is_zero(), x / length)).collect())
 }
 
 /// OpenCL also crosses vectors of four components, and sets the last to zero.
@@ -118,7 +116,8 @@ pub(super) fn reflect<'g>(site: &Site<'g>) -> Words<'g> {
 
 pub(super) fn refract<'g>(site: &Site<'g>) -> Words<'g> {
     let [incident, normal, eta] = site.operands()?;
-    let eta = *super::convert::to_single(eta, site)?.first()?;
+    // The type of this operand has no bearing on that of the arithmetic.
+    let eta = *super::convert::to_result_type(eta, site)?.first()?;
     Some(formulas::refract(&incident.words, &normal.words, eta)?.collect())
 }
 

@@ -3,6 +3,7 @@
 mod across;
 mod convert;
 mod demand;
+mod formats;
 mod linear;
 mod number;
 mod real;
@@ -12,7 +13,7 @@ mod table;
 pub(crate) use demand::Demand;
 pub(crate) use real::{Formula, Real, logarithm_under_flush};
 pub use table::COMPARISONS;
-pub(crate) use table::{OPENCL_NAMES, instruction_of};
+pub(crate) use table::{OPENCL_NAMES, UNKNOWN_FUNCTION, instruction_of};
 
 use spirv::Op;
 use subnormal::Rounding;
@@ -96,7 +97,7 @@ impl<'g> Site<'g> {
 }
 
 impl Entry {
-    /// The entry of an instruction that computes on f32, with the operands that follow its name.
+    /// The entry of an instruction that computes on floats, with the operands that follow its name.
     pub fn of<'m>(module: &Module, instruction: &Instruction<'m>) -> Option<(Self, &'m [u32])> {
         let (entry, operands) = match (module.extended(instruction), instruction.op) {
             (Some((set, number)), _) => {
@@ -110,19 +111,13 @@ impl Entry {
         };
         let values = match entry {
             Self::Across(place, _) => operands.get(place..=place)?,
-            // The type of `Refract`'s last operand has no bearing on that of its arithmetic.
-            _ if module.extended(instruction)
-                == Some((crate::ir::Set::Glsl, spirv::GlslStd450Op::Refract as u32)) =>
-            {
-                &[]
-            }
             _ => operands,
         };
         let mut types = instruction
             .result_type()
             .into_iter()
             .chain(values.iter().filter_map(|&id| module.type_of(id)));
-        types.any(|type_id| module.holds_f32(type_id)).then_some((entry, operands))
+        types.any(|type_id| module.float_width(type_id).is_some()).then_some((entry, operands))
     }
 
     /// The result's words. Those of a second result follow those of the first.
@@ -140,7 +135,7 @@ impl Entry {
                 [site.each(1, |x| formula(x[0])[0])?, site.each(1, |x| formula(x[0])[1])?].concat(),
             ),
             Self::Across(_, formula) => {
-                let words = site.each(1, |x| formula(site.op, x[0]))?;
+                let words = across::in_any_format(site, formula)?;
                 // All-equal has one answer for a whole vector.
                 let all =
                     |all: Real<'g>, next: Real<'g>| all.with_truth(all.truth() & next.truth());

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use subnormal::Rounding;
-use subnormal::format::{FRACTION, INFINITY, MIN_NORMAL, ONE, SIGN, power_of_two};
+use subnormal::format::{Format, INFINITY, MIN_NORMAL, SIGN};
 use subnormal::machine::{Cond, Word};
 use subnormal_codegen::graph::{Bits, Op, Recorder, Term, Truth, Value};
 use subnormal_codegen::{Function, Operation, Path, Relation};
@@ -20,7 +20,7 @@ pub(crate) struct Formula<'g> {
     pub treatment: Cell<Treatment>,
 }
 
-/// A word of a formula: mostly a float, whose operators are exact operations that round once each.
+/// A value of a formula: mostly a float of its plan's format, whose operators are exact operations that round once each.
 #[derive(Clone, Copy)]
 pub(crate) struct Real<'g> {
     pub term: Term,
@@ -38,10 +38,7 @@ impl<'g> Real<'g> {
         self.with(Word(truth.0))
     }
 
-    pub fn constant(self, value: f32) -> Self {
-        self.with(value.to_bits())
-    }
-
+    /// Its bits. Those of a binary64 are a pair, and a 16-bit float has them in the low half.
     pub fn bits(self) -> Bits<'g> {
         Word(Value::new(self.formula.recorder, self.term))
     }
@@ -57,7 +54,11 @@ impl<'g> Real<'g> {
 
     /// Notes that the formula is not exact.
     pub fn inexact(self) -> Self {
-        self.formula.treatment.set(Treatment::SubnormalSafe);
+        self.promise(Treatment::SubnormalSafe)
+    }
+
+    fn promise(self, treatment: Treatment) -> Self {
+        self.formula.treatment.set(self.formula.treatment.get().max(treatment));
         self
     }
 
@@ -75,7 +76,15 @@ impl<'g> Real<'g> {
         Self { term, ..self }
     }
 
+    /// A function within Vulkan's bound. Other formats than binary32 have only the inverse root,
+    /// which is rounded twice, and so leave the instruction to the device.
     pub fn approximate(self, function: Function, rest: &[Self]) -> Self {
+        if self.format() != Format::SINGLE {
+            return match function {
+                Function::InverseSqrt => self.constant(1.0) / self.sqrt(),
+                _ => self.promise(Treatment::Native),
+            };
+        }
         let result = self.inexact().apply(Operation::Approximate(function), rest);
         if self.formula.plan.method.flush && matches!(function, Function::Log | Function::Log2) {
             return self.with(logarithm_under_flush(self.bits(), result.bits()));
@@ -93,6 +102,13 @@ impl<'g> Real<'g> {
 
     /// This number where the condition holds, and `other` elsewhere.
     pub fn or_else(self, condition: Truth<'g>, other: Self) -> Self {
+        if self.format() == Format::DOUBLE {
+            let mut graph = self.formula.recorder.borrow_mut();
+            return Self {
+                term: graph.select_pair(condition.0.term, self.term, other.term),
+                ..self
+            };
+        }
         self.with(condition.select(self.bits(), other.bits()))
     }
 
@@ -109,7 +125,7 @@ impl<'g> Real<'g> {
     }
 
     pub fn clamp(self, low: Self, high: Self) -> Self {
-        if (low.term, high.term) == (Term::Const(0), Term::Const(ONE)) {
+        if [low.known(), high.known()] == [Some(0), Some(self.format().power_of_two(0))] {
             return self.apply(Operation::Saturate, &[]);
         }
         self.max(low).min(high)
@@ -164,11 +180,11 @@ impl Div for Real<'_> {
 
     fn div(self, divisor: Self) -> Self {
         // A power of two whose reciprocal is normal too. Negating the exponent gives that exactly.
-        let invertible = |bits: &u32| {
-            bits & FRACTION == 0 && (power_of_two(-126)..=power_of_two(126)).contains(bits)
-        };
-        match divisor.term.constant().filter(invertible) {
-            Some(bits) => self.apply(Operation::Mul, &[self.with(2 * ONE - bits)]),
+        let (least, twice_one) = (self.format().min_normal(), 2 * self.format().power_of_two(0));
+        let invertible =
+            |&bits: &u64| bits.is_multiple_of(least) && (least..=twice_one - least).contains(&bits);
+        match divisor.known().filter(invertible) {
+            Some(bits) => self.apply(Operation::Mul, &[self.with_bits(twice_one - bits)]),
             // Without a guard, a safe native division needs the exact one beside it.
             None if self.is_lax() && self.formula.plan.fast_path == Some(Path::Native) => {
                 self.inexact().apply(Operation::ApproximateDiv, &[divisor])

@@ -1,7 +1,7 @@
 //! The formulas that work on each component by itself.
 
 use subnormal::Rounding;
-use subnormal::format::{Format, ONE, SIGN};
+use subnormal::format::{Format, SIGN};
 use subnormal::formulas::fract;
 use subnormal_codegen::{Operation, Relation};
 
@@ -27,12 +27,9 @@ pub(super) fn remainder<'g>(x: Real<'g>, y: Real<'g>) -> Real<'g> {
 
 /// OpenCL's `fract` stays below 1 and takes infinities to zero. It gives the floor too.
 pub(super) fn opencl_fract(x: Real<'_>) -> [Real<'_>; 2] {
-    let below_one = x.with(fract(x).bits().min(ONE - 1));
-    let special = x.bits().is_nan().select(x.bits(), x.bits().sign_bit());
-    [
-        below_one.or_else(x.bits().is_finite() & !x.bits().is_zero(), x.with(special)),
-        x.integral(Rounding::Down),
-    ]
+    let below_one = fract(x).min(x.with_bits(x.format().power_of_two(0) - 1));
+    let special = x.or_else(x.is_nan(), x.constant(0.0).with_sign_of(x));
+    [below_one.or_else(x.is_finite() & !x.is_zero(), special), x.integral(Rounding::Down)]
 }
 
 pub(super) fn median<'g>(a: Real<'g>, b: Real<'g>, c: Real<'g>) -> Real<'g> {

@@ -1,12 +1,11 @@
 //! The one table of instructions that compute on floats. An instruction that is not in it only
 //! moves them, and no device may flush a move.
 
-use std::f32::consts::PI;
+use std::f64::consts::PI;
 
 use spirv::{
     GlslStd450Op as Glsl, Op, OpenclStd100Op as Cl, SpvAmdShaderTrinaryMinmaxOp as Trinary,
 };
-use subnormal::format::INFINITY;
 use subnormal::{Rounding, formulas};
 use subnormal_codegen::{Function, Operation, Relation};
 
@@ -14,7 +13,7 @@ use super::Entry::{self, *};
 use super::{across, convert, linear, scalar};
 use crate::ir::Set;
 
-const UNKNOWN_FUNCTION: &str = "no routine keeps its subnormals";
+pub(crate) const UNKNOWN_FUNCTION: &str = "no routine keeps its subnormals";
 
 /// SPIR-V's twelve comparisons.
 pub const COMPARISONS: [(Op, Relation); 12] = {
@@ -72,13 +71,13 @@ pub(super) fn core(op: Op) -> Option<Entry> {
         ConvertSToF => Whole(convert::integer_to_float::<true>),
         ConvertUToF => Whole(convert::integer_to_float::<false>),
 
-        IsNan => Unary(|x| x.with_truth(x.bits().is_nan())),
-        IsInf => Unary(|x| x.with_truth(x.bits().magnitude().eq(INFINITY))),
-        IsFinite => Unary(|x| x.with_truth(x.bits().is_finite())),
-        IsNormal => Unary(|x| x.with_truth(x.bits().is_normal())),
-        SignBitSet => Unary(|x| x.with_truth(x.bits().is_negative())),
-        Ordered => Binary(|a, b| a.with_truth(!a.bits().is_nan() & !b.bits().is_nan())),
-        Unordered => Binary(|a, b| a.with_truth(a.bits().is_nan() | b.bits().is_nan())),
+        IsNan => Unary(|x| x.with_truth(x.is_nan())),
+        IsInf => Unary(|x| x.with_truth(x.is_infinite())),
+        IsFinite => Unary(|x| x.with_truth(x.is_finite())),
+        IsNormal => Unary(|x| x.with_truth(x.is_normal())),
+        SignBitSet => Unary(|x| x.with_truth(x.is_negative())),
+        Ordered => Binary(|a, b| a.with_truth(!a.is_nan() & !b.is_nan())),
+        Unordered => Binary(|a, b| a.with_truth(a.is_nan() | b.is_nan())),
         LessOrGreater => return core(FOrdNotEqual),
 
         DPdx | DPdy | DPdxFine | DPdyFine | DPdxCoarse | DPdyCoarse => {
@@ -151,7 +150,7 @@ fn glsl(function: Glsl) -> Option<Entry> {
         Ceil => Direct(Operation::Integral(Rounding::Up)),
         Fract => Unary(|x| formulas::fract(x)),
         Radians => Unary(|x| x * x.constant(PI / 180.0)),
-        Degrees => Unary(|x| x * x.constant(1f32.to_degrees())),
+        Degrees => Unary(|x| x * x.constant(180.0 / PI)),
         FMix => Ternary(|x, y, a| formulas::mix(x, y, a)),
         Step => Binary(|edge, x| formulas::step(edge, x)),
         SmoothStep => Ternary(|low, high, x| formulas::smoothstep(low, high, x)),
@@ -185,7 +184,7 @@ fn glsl(function: Glsl) -> Option<Entry> {
         UnpackSnorm4x8 | UnpackSnorm2x16 => Whole(convert::unpack_normalized::<true>),
         UnpackUnorm4x8 | UnpackUnorm2x16 => Whole(convert::unpack_normalized::<false>),
 
-        // Interpolation reads an input, as a load does. The rest are not about f32.
+        // Interpolation reads an input, as a load does. The rest only move floats, or have none.
         _ => return None,
     })
 }
@@ -217,8 +216,8 @@ fn opencl(function: Cl) -> Option<Entry> {
         Cl::round => Direct(Operation::Integral(Rounding::NearestAway)),
         Cl::native_divide | Cl::half_divide => Binary(|a, b| a / b),
         Cl::native_recip | Cl::half_recip => Unary(|x| x.constant(1.0) / x),
-        Cl::copysign => Binary(|x, sign| x.with(x.bits().magnitude() | sign.bits().sign_bit())),
-        Cl::sign => Unary(|x| x.or_else(x.bits().is_zero(), x.apply(Operation::Sign, &[]))),
+        Cl::copysign => Binary(|x, sign| x.with_sign_of(sign)),
+        Cl::sign => Unary(|x| x.or_else(x.is_zero(), x.apply(Operation::Sign, &[]))),
         Cl::mix => Ternary(|x, y, a| x + (y - x) * a),
         Cl::fdim => Binary(scalar::positive_difference),
         Cl::minmag => Binary(|x, y| scalar::by_magnitude(x, y, true, x.min(y))),

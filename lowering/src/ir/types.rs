@@ -5,6 +5,7 @@ use subnormal::format::Format;
 use subnormal::routines::Integer;
 
 use super::Module;
+use crate::binary::Instruction;
 
 /// The type of a component.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,9 +26,19 @@ impl Scalar {
         self == Self::Narrow(Format::HALF) || self == Self::StoredHalf
     }
 
-    /// The words that one takes in a graph.
+    /// Its format, if it is a float whose bits a shader can get at.
+    pub fn format(self) -> Option<Format> {
+        match self {
+            Self::Single => Some(Format::SINGLE),
+            Self::Double => Some(Format::DOUBLE),
+            Self::Narrow(format) => Some(format),
+            Self::Bool | Self::Int(_) | Self::StoredHalf => None,
+        }
+    }
+
+    /// The values that one takes in a graph. A double is one, which is a pair of words.
     pub fn words(self) -> usize {
-        if matches!(self, Self::Double | Self::Int(Integer { bits: 64, .. })) { 2 } else { 1 }
+        if matches!(self, Self::Int(Integer { bits: 64, .. })) { 2 } else { 1 }
     }
 }
 
@@ -131,11 +142,21 @@ impl Module<'_> {
     }
 
     /// The width of a float type, or of the floats in any kind of vector or matrix.
-    pub fn float_width(&self, mut type_id: u32) -> Option<u32> {
+    pub fn float_width(&self, type_id: u32) -> Option<u32> {
+        self.float_type(type_id).map(|definition| definition.words[2])
+    }
+
+    /// The format of those floats, if it is one of the four that have routines.
+    pub fn float_format(&self, type_id: u32) -> Option<Format> {
+        let scalar = self.scalar(self.float_type(type_id)?.words[1])?;
+        scalar.format().or(Some(Format::HALF))
+    }
+
+    fn float_type(&self, mut type_id: u32) -> Option<Instruction<'_>> {
         for _ in 0..3 {
             let definition = self.definition(type_id)?;
             match definition.op {
-                Some(Op::TypeFloat) => return Some(definition.words[2]),
+                Some(Op::TypeFloat) => return Some(definition),
                 Some(
                     Op::TypeVector
                     | Op::TypeMatrix

@@ -41,10 +41,10 @@ fn added_modes(job: &Job) -> Vec<FloatMode> {
     };
     let mut added = Vec::new();
     for Decision { function, declarations, .. } in job.decisions.iter().filter(is_needed) {
-        added.extend(declarations.added.iter().map(|&mode| FloatMode {
+        added.extend(declarations.added.iter().map(|&(mode, width)| FloatMode {
             function: *function,
             mode,
-            width: 32,
+            width,
         }));
     }
     added.sort_unstable();

@@ -14,10 +14,10 @@ use crate::binary::{Instruction, write};
 use crate::expand::Entry;
 use crate::ir::{Function, Markers, Module};
 use crate::ledger::Located;
-use crate::{Error, Treatment};
+use crate::{Error, Treatment, plan};
 
 pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
-    let derived = Derived::find(module)?;
+    let derived = Derived::find(module, plan::removes_doubles(&module.preamble, job.options))?;
     if derived.constants.is_empty() {
         return Ok(());
     }
@@ -25,7 +25,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     for instruction in derived.stuck(module) {
         let Some((entry, _)) = Entry::of(module, &instruction) else { continue };
         let located = Located { module, instruction, markers: Markers::default() };
-        match plan {
+        match plan.and_then(|plan| plan.for_instruction(module, &instruction)) {
             None => job.ledger.note(located, Treatment::Native),
             Some(plan) if job.ledger.admit(located, entry, &plan)? => {
                 let reason = "its result must remain a constant, so no routine can compute it";
@@ -40,7 +40,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     }
 }
 
-/// A constant that is, or depends on, an f32 operation.
+/// A constant that is, or depends on, a float operation.
 struct Constant<'m> {
     definition: Instruction<'m>,
     /// The ordinary instruction that computes the same.
@@ -57,7 +57,8 @@ struct Derived<'m> {
 }
 
 impl<'m> Derived<'m> {
-    fn find(module: &Module<'m>) -> Result<Self, Error> {
+    /// With `moves_doubles`, so much as choosing or rearranging doubles counts as an operation.
+    fn find(module: &Module<'m>, moves_doubles: bool) -> Result<Self, Error> {
         let mut derived = Self { constants: Vec::new(), indices: FxHashMap::default() };
         for definition in module.global_instructions() {
             let (op, operands) = match (definition.op, definition.operands()) {
@@ -74,7 +75,14 @@ impl<'m> Derived<'m> {
             let ordinary =
                 Instruction::read(&code, 0).ok().filter(|code| code.result_type().is_some());
             let places = ordinary.and_then(|code| code.id_places(None, 1)).ok_or_else(misfit)?;
+            let holds_doubles =
+                |id| module.type_of(id).and_then(|id| module.float_width(id)) == Some(64);
+            let is_about_doubles = || {
+                definition.is(Op::SpecConstantOp)
+                    && places.iter().map(|&place| code[place]).chain([code[2]]).any(holds_doubles)
+            };
             if Entry::of(module, &definition).is_some()
+                || (moves_doubles && is_about_doubles())
                 || places.iter().any(|&place| derived.indices.contains_key(&code[place]))
             {
                 derived.indices.insert(code[2], derived.constants.len());

@@ -1,10 +1,14 @@
 //! Deciding how each entry point is lowered, from its modes, the options and the target.
 
 mod convergence;
+mod formats;
 mod modes;
+mod widths;
 
 pub(crate) use convergence::Branching;
+pub(crate) use formats::{Arithmetic, float_types};
 pub(crate) use modes::{FLOAT_CONTROLS, Request, has_leftovers};
+pub(crate) use widths::removes_doubles;
 
 use std::cell::LazyCell;
 
@@ -20,6 +24,9 @@ use convergence::Convergence;
 use modes::Declarations;
 
 /// How the code of a function is rewritten. Entry points with equal plans can share functions.
+///
+/// Its fields are about binary32 unless they say otherwise. [`Plan::for_instruction`] gives a plan
+/// whose fields are about the format of one instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Plan {
     pub method: Method,
@@ -43,6 +50,16 @@ pub(crate) struct Plan {
     pub flushes_halves: bool,
     /// How `PackHalf2x16` rounds. `None` leaves that to the device.
     pub pack_rounding: Option<Rounding>,
+    /// Whether binary32 is lowered at all. If not, its method serves only conversions.
+    pub lowers_singles: bool,
+    /// How binary16, bfloat16 and binary64 are lowered. `None` leaves one to the device.
+    others: [Option<Arithmetic>; 3],
+    /// Whether the device has no doubles to leave anything to.
+    pub removes_doubles: bool,
+    /// The rounding mode that is declared for 16 bits.
+    declared_half_rounding: Option<Rounding>,
+    /// Whether a denorm mode that is declared for 16 bits is not in the output.
+    owes_half_denorm: bool,
 }
 
 /// The decision about one entry point.
@@ -181,25 +198,40 @@ impl Request<'_> {
             |mode| !(self.can_declare(mode) && (self.declares(mode) || relied_on.contains(&mode)));
         let Options { accuracy, declared_only, pack_half, .. } = *self.options;
         let flush = denorm == DenormFlushToZero;
+        let method = Method {
+            flush,
+            rounding: self.round().into(),
+            fpu,
+            fused: target.fused_fma && fpu != Fpu::Untrusted,
+            dialect,
+            ..Method::default()
+        };
+        let others =
+            formats::OTHER_FORMATS.map(|format| self.arithmetic(format, method, branching));
+        let owes_denorm = (self.denorm().is_some() || !declared_only) && is_owed(denorm);
+        // A device that has the mode needs only to be told.
+        let lowers_singles = self.lowers_singles() && (owes_denorm || !self.only_flushes());
+        let fast_path = fast_path.filter(|_| lowers_singles);
+        let has_guards =
+            fast_path.is_some() || others.iter().flatten().any(|other| other.fast_path.is_some());
         Plan {
-            method: Method {
-                flush,
-                rounding: self.round().into(),
-                fpu,
-                fused: target.fused_fma && fpu != Fpu::Untrusted,
-                dialect,
-            },
+            method,
             fast_path,
-            branching: if fast_path.is_some() { branching() } else { Branching::Alone },
-            masks: self.only_flushes().then_some(self.flushes()),
+            branching: if has_guards { branching() } else { Branching::Alone },
+            masks: (lowers_singles && self.only_flushes()).then_some(self.flushes()),
             accuracy,
             keeps_relaxed: !self.options.overrules_relaxed() && !flush,
-            owes_denorm: (self.denorm().is_some() || !declared_only) && is_owed(denorm),
+            owes_denorm,
             owes_rounding: self.named_rounding().is_some_and(is_owed),
             half_rounding: self.declared_rounding(16).unwrap_or(self.round()).into(),
             flushes_halves: self.preamble.declares(self.function, DenormFlushToZero, 16),
             pack_rounding: (pack_half.or((accuracy == Accuracy::Exact).then_some(Round::Nearest)))
                 .map(Rounding::from),
+            lowers_singles,
+            others,
+            removes_doubles: self.removes_doubles(),
+            declared_half_rounding: self.declared_rounding(16).map(Rounding::from),
+            owes_half_denorm: self.owes_half_denorm(),
         }
     }
 
@@ -209,10 +241,13 @@ impl Request<'_> {
         if !self.needs_lowering() {
             return Ok(Decision { function, plan: None, declarations: self.unchanged(), summary });
         }
+        if !self.lowers_singles() {
+            let plan = Some(self.plan(Some(Strategy::Integer), branching));
+            return Ok(Decision { function, plan, declarations: self.unchanged(), summary });
+        }
         let strategy = self.strategy(branching)?;
-        // A device that has the mode needs only to be told.
         let plan = Some(self.plan(strategy, branching))
-            .filter(|plan| plan.masks.is_none() || plan.owes_denorm);
+            .filter(|plan| plan.lowers_singles || plan.has_regions());
         let summary = EntryPoint {
             denorm: self.denorm().or(Some(Denorm::Preserve)),
             round: Some(self.round()),

@@ -5,17 +5,17 @@
 //! A device whose independence is `NONE` has one denorm mode, or one rounding mode, for floats of
 //! all widths, and an entry point "must use the same mode for all floating-point types"
 //! (VUID-RuntimeSpirv-denormBehaviorIndependence-06290 and roundingModeIndependence-06292). The
-//! pass changes only 32-bit modes, so it never affects the rules of `32_BIT_ONLY`. Under `NONE`:
+//! modes of 16 and 64 bits are [settled first](super::widths). Then, under `NONE`:
 //!
-//! - A 32-bit mode whose rival is declared for another width is lowered and removed.
+//! - A 32-bit mode whose rival stays declared for another width is lowered and removed.
 //! - A 32-bit mode is added only if every other width in the module has it.
 //! - A 32-bit mode that is removed gives way to the mode of the other widths. Lowered code is right
 //!   under any mode, so RTE 32 beside RTZ 16 becomes integer code that rounds to nearest, under
 //!   RTZ 32 and RTZ 16. If the device has that mode for other widths only, 32 bits get none.
 
-use spirv::Capability;
 use spirv::ExecutionMode::{self, *};
 
+use super::widths::OTHER_WIDTHS;
 use crate::ir::{FLOAT_MODES, FloatMode, Preamble};
 use crate::{Accuracy, Denorm, Flushes, Options, Round, Target};
 
@@ -23,41 +23,28 @@ use crate::{Accuracy, Denorm, Flushes, Options, Round, Target};
 pub(crate) const FLOAT_CONTROLS: &str = "SPV_KHR_float_controls";
 
 /// The pairs of modes that exclude each other.
-const RIVALS: [[ExecutionMode; 2]; 2] =
+pub(super) const RIVALS: [[ExecutionMode; 2]; 2] =
     [[DenormPreserve, DenormFlushToZero], [RoundingModeRTE, RoundingModeRTZ]];
 
-/// The widths other than 32, each with the capabilities that allow floats of that width.
-const OTHER_WIDTHS: [(u32, &[Capability]); 2] = {
-    use Capability::*;
-    let half = &[
-        Float16,
-        StorageBuffer16BitAccess,
-        UniformAndStorageBuffer16BitAccess,
-        StoragePushConstant16,
-        StorageInputOutput16,
-    ];
-    [(16, half), (64, &[Float64])]
-};
-
-/// The float modes that an entry point has in the output.
+/// The float modes that an entry point has in the output, each with its width.
 pub(crate) struct Declarations {
-    /// The 32-bit modes that it keeps.
-    kept: Vec<ExecutionMode>,
-    /// The further 32-bit modes that its code relies on.
-    pub added: Vec<ExecutionMode>,
+    /// The declared modes that stay.
+    kept: Vec<(ExecutionMode, u32)>,
+    /// The further modes that its code relies on.
+    pub added: Vec<(ExecutionMode, u32)>,
     /// Whether the module is invalid without `added`, even if none of its code changes.
     pub must_add: bool,
 }
 
 impl Declarations {
     /// Whether a declared mode is to go.
-    pub fn removes(&self, declared: FloatMode) -> bool {
-        declared.width == 32 && !self.kept.contains(&declared.mode)
+    pub fn removes(&self, FloatMode { mode, width, .. }: FloatMode) -> bool {
+        matches!(width, 16 | 32 | 64) && !self.kept.contains(&(mode, width))
     }
 }
 
 impl Target {
-    fn supports(&self, mode: ExecutionMode, accuracy: Accuracy) -> bool {
+    pub(super) fn supports(&self, mode: ExecutionMode, accuracy: Accuracy) -> bool {
         match mode {
             DenormPreserve => self.denorm_preserve,
             DenormFlushToZero => {
@@ -70,7 +57,7 @@ impl Target {
     }
 
     /// Whether the device has this mode and its rival for all widths at once.
-    fn ties(&self, mode: ExecutionMode) -> bool {
+    pub(super) fn ties(&self, mode: ExecutionMode) -> bool {
         match mode {
             DenormPreserve | DenormFlushToZero => !self.independent_denorm,
             RoundingModeRTE | RoundingModeRTZ => !self.independent_rounding,
@@ -139,9 +126,7 @@ impl Request<'_> {
     /// Whether a width that the target ties to 32 bits declares this mode.
     fn is_tied_to(&self, mode: ExecutionMode) -> bool {
         self.options.target.is_some_and(|target| target.ties(mode))
-            && OTHER_WIDTHS
-                .iter()
-                .any(|&(width, _)| self.preamble.declares(self.function, mode, width))
+            && OTHER_WIDTHS.into_iter().any(|width| self.stands(width, mode))
     }
 
     fn is_tied_to_rival_of(&self, mode: ExecutionMode) -> bool {
@@ -151,14 +136,16 @@ impl Request<'_> {
 
     /// Whether every other width that the module may use declares this mode.
     fn others_declare(&self, mode: ExecutionMode) -> bool {
-        OTHER_WIDTHS.iter().all(|&(width, capabilities)| {
-            self.preamble.declares(self.function, mode, width)
-                || !capabilities.iter().any(|&capability| self.preamble.has(capability))
-        })
+        OTHER_WIDTHS.into_iter().all(|width| !self.has_width(width) || self.stands(width, mode))
     }
 
     /// Whether the output may declare a mode for 32 bits, and rely on it.
     pub fn can_declare(&self, mode: ExecutionMode) -> bool {
+        self.can_declare_alone(mode) || self.added_for_others().contains(&(mode, 32))
+    }
+
+    /// Whether it may do so even if no other width gains the mode.
+    fn can_declare_alone(&self, mode: ExecutionMode) -> bool {
         self.options.target.is_some_and(|target| {
             target.supports(mode, self.options.accuracy)
                 && !self.is_tied_to_rival_of(mode)
@@ -175,12 +162,21 @@ impl Request<'_> {
 
     /// Whether the entry point's code has to go through the pass.
     pub fn needs_lowering(&self) -> bool {
+        OTHER_WIDTHS.into_iter().any(|width| self.is_lacking(width)) || self.lacks_for_singles()
+    }
+
+    /// Whether its binary32 arithmetic has to.
+    pub fn lowers_singles(&self) -> bool {
+        self.lowers_all() || self.lacks_for_singles()
+    }
+
+    fn lacks_for_singles(&self) -> bool {
         let [denorm, rounding] = self.wanted();
-        let is_native = |mode| self.declares(mode) && self.can_declare(mode);
+        let is_native = |mode| self.declares(mode) && self.can_declare_alone(mode);
         let lacks_rounding = if rounding == RoundingModeRTZ || self.declares(RoundingModeRTZ) {
             !is_native(rounding)
         } else if self.options.round.is_some() {
-            !self.can_declare(rounding)
+            !self.can_declare_alone(rounding)
         } else {
             // Nothing stands in for a declared RTE, unless the module is invalid with it.
             self.declares(rounding) && self.is_tied_to_rival_of(rounding)
@@ -210,12 +206,32 @@ impl Request<'_> {
         FLOAT_MODES.iter().map(|&(mode, _)| mode).filter(|&mode| self.declares(mode))
     }
 
-    /// The modes of an entry point whose code is left alone. Rounding to nearest, if that is forced
+    /// These modes of 32 bits, beside those of the other widths.
+    fn with_others(
+        &self,
+        kept: Vec<ExecutionMode>,
+        added: Vec<ExecutionMode>,
+        must_add: bool,
+    ) -> Declarations {
+        let single = |mode| (mode, 32);
+        let others =
+            OTHER_WIDTHS.into_iter().flat_map(|width| FLOAT_MODES.map(|(mode, _)| (mode, width)));
+        let stays = |&(mode, width): &_| {
+            self.preamble.declares(self.function, mode, width) && self.keeps(width, mode)
+        };
+        Declarations {
+            kept: kept.into_iter().map(single).chain(others.filter(stays)).collect(),
+            added: added.into_iter().map(single).chain(self.added_for_others()).collect(),
+            must_add,
+        }
+    }
+
+    /// The modes of an entry point whose binary32 code is left alone. Rounding to nearest, if that is forced
     /// on it, takes only a declaration.
     pub fn unchanged(&self) -> Declarations {
         let gains = self.options.round == Some(Round::Nearest) && !self.declares(RoundingModeRTE);
         let added = Vec::from_iter(gains.then_some(RoundingModeRTE));
-        Declarations { kept: self.declared().collect(), added, must_add: false }
+        self.with_others(self.declared().collect(), added, false)
     }
 
     /// The mode that takes the place of a removed one of this pair, to match the other widths.
@@ -242,19 +258,15 @@ impl Request<'_> {
                 && !self.declares(mode)
                 && !(has_defaults && mode == SignedZeroInfNanPreserve)
         });
-        let mut output = Declarations {
-            kept: self.declared().filter(stays).collect(),
-            added: relied_on,
-            must_add: false,
-        };
+        let (mut kept, mut must_add) = (Vec::from_iter(self.declared().filter(stays)), false);
         for mode in RIVALS.into_iter().filter_map(|pair| self.stand_in(pair)) {
             if self.declares(mode) {
-                output.kept.push(mode);
+                kept.push(mode);
             } else {
-                output.added.push(mode);
-                output.must_add = true;
+                relied_on.push(mode);
+                must_add = true;
             }
         }
-        output
+        self.with_others(kept, relied_on, must_add)
     }
 }

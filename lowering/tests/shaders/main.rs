@@ -23,3 +23,4 @@ mod support;
 mod translators;
 mod twins;
 mod unlisted;
+mod widths;

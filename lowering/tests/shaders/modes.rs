@@ -137,10 +137,13 @@ pub fn recent(text: &str) -> String {
 }
 
 #[test]
-fn only_the_modes_of_32_bits_go() {
+fn the_modes_that_the_target_lacks_go() {
     let text = recent(&assembly("", SUM));
     let both = declaring(&text, &["DenormPreserve 16", "DenormPreserve 32", "RoundingModeRTZ 32"]);
-    let output = lowered_text(&both, &Options::default());
+    assert!(!lowered_text(&both, &Options::default()).contains("Denorm"));
+    let mut target = GOOD_TARGET;
+    target.half.denorm_preserve = true;
+    let output = lowered_text(&both, &Options { target: Some(target), ..Options::default() });
     assert!(output.contains("OpCapability DenormPreserve") && output.contains("DenormPreserve 16"));
     assert!(!output.contains("DenormPreserve 32") && !output.contains("RoundingModeRTZ"));
     let output = lowered_text(&declaring(&text, &["DenormFlushToZero 32"]), &Options::default());
@@ -198,20 +201,11 @@ fn halves_round_toward_zero_by_mode_and_by_option() {
     let body = "put(float(float16_t(X(0)))); put(unpackHalf2x16(packHalf2x16(V2(0))).y);";
     let text = declaring(&disassemble(&compile(&shader(2, body))), &["RoundingModeRTZ 16"]);
     let options = Options { pack_half: Some(Round::Zero), ..Options::default() };
-    let output = disassemble(&lowered(&assemble(&text, "vulkan1.1"), &options));
-    // The mode is another width's and stays, but the test devices lack it.
-    assert!(output.contains("RoundingModeRTZ 16"));
-    let output: Vec<&str> =
-        output.lines().filter(|line| !line.contains("RoundingModeRTZ")).collect();
+    let output = lowered(&assemble(&text, "vulkan1.1"), &options);
+    assert!(!disassemble(&output).contains("RoundingModeRTZ"));
     let rows = rows::<2>(7, 4096);
     let expected: Vec<f32> = rows.as_flattened().iter().map(|&x| half(x, f64::trunc)).collect();
-    assert_exact(
-        flushing_devices()[0],
-        &assemble(&output.join("\n"), "vulkan1.1"),
-        &rows,
-        &expected,
-        &"",
-    );
+    assert_exact(flushing_devices()[0], &output, &rows, &expected, &"");
 }
 
 #[test]

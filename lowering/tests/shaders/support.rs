@@ -104,7 +104,7 @@ pub fn every_device() -> impl Iterator<Item = &'static TestDevice> {
     flushing_devices().iter().copied().chain(Driver::SystemLavapipe.device())
 }
 
-fn can_run(device: &TestDevice, module: &[u32]) -> bool {
+pub fn can_run(device: &TestDevice, module: &[u32]) -> bool {
     let features = device.info().features;
     let mut capabilities = instructions(module).filter(|&(_, op, _)| op == Op::Capability);
     capabilities.all(|(.., words)| match Capability::from_u32(words[1]).unwrap() {

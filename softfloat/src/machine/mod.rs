@@ -34,6 +34,10 @@ pub trait Int: Copy {
     /// The width.
     const BITS: u32;
 
+    /// Whether it is two words of the machine. Its shifts and comparisons are then dear, and some
+    /// tricks that save an instruction on one word cost several.
+    const IS_PAIR: bool = false;
+
     /// A constant, cut off or filled with zeros to the width.
     fn constant(value: u64) -> Self;
     /// The sum.

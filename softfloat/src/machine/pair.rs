@@ -85,6 +85,7 @@ macro_rules! as_the_half {
 impl<M: Machine> Int for Pair<M> {
     type Bool = M::Bool;
     const BITS: u32 = 2 * M::BITS;
+    const IS_PAIR: bool = true;
 
     bitwise!(and, or, xor);
     orders!(lt, lt_signed);

@@ -28,9 +28,13 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
     let quick = cx.is_quick();
     let operands = if quick { [a, b] } else { cx.read([a, b]) };
     let (a, b) = (operands[0], F::new(operands[1].bits() ^ flip));
-    let swap = a.doubled().lt(b.doubled());
-    let larger = F::new(swap.select(b.bits(), a.bits()));
-    let smaller = F::new(swap.select(a.doubled(), b.doubled()) >> 1);
+    let (swap, smaller) = if const { M::IS_PAIR } {
+        (a.magnitude().lt(b.magnitude()), a.magnitude().min(b.magnitude()))
+    } else {
+        let swap = a.doubled().lt(b.doubled());
+        (swap, swap.select(a.doubled(), b.doubled()) >> 1)
+    };
+    let (larger, smaller) = (F::new(swap.select(b.bits(), a.bits())), F::new(smaller));
     let (sign, opposite) = (larger.sign_bit(), (a.bits() ^ b.bits()).is_negative());
 
     // From exponent `POINT` up, cancellation cannot reach the subnormal range, and a subnormal
@@ -49,9 +53,13 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
 
     // The terms have their unit one place below `POINT`, to leave room for the sum's carry.
     let lift = F::POINT - 1 - F::FIELD_PLACE;
-    let half_term = (y.significand << (lift - 1)).negate_if(opposite);
-    let sum = (x.significand << lift)
-        + doubled_sticky(half_term, (x.exponent - y.exponent).min(M::BITS - 1));
+    let distance = (x.exponent - y.exponent).min(M::BITS - 1);
+    let term = if const { M::IS_PAIR } {
+        (y.significand << lift).shr_sticky(distance).negate_if(opposite)
+    } else {
+        doubled_sticky((y.significand << (lift - 1)).negate_if(opposite), distance)
+    };
+    let sum = (x.significand << lift) + term;
     // The shift of a zero sum exceeds every exponent of binary16.
     let shift = sum.headroom();
     if cx.rules_out(if has_margin { sum.eq(0) } else { shift.gt(x.exponent) }) {

@@ -32,7 +32,11 @@ pub fn mul<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome
         // Wanted is what to add to the exponent field, in Q31. Below 2 that is the fraction `p - 1`.
         // From 2 on it is `p / 2`, whose leading one raises the exponent: the same bits as `p`. In
         // both cases it is the lesser of the two candidates, when they are read as signed.
-        let fraction = p.min_signed(p + p - F::SIGN);
+        let fraction = if const { M::IS_PAIR } {
+            p.is_negative().select(p, p + p - F::SIGN)
+        } else {
+            p.min_signed(p + p - F::SIGN)
+        };
         let base = a.base() + b.base() - (F::ONE - F::MIN_NORMAL);
         cx.rules_out_reaching([a.base(), b.base(), base], F::HIGHEST_BASE);
         return pack_normal::<M, F>(cx, base + sign + F::MIN_NORMAL, fraction, F::GUARD_BITS + 1);

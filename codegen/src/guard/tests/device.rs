@@ -57,7 +57,9 @@ impl Device {
             Add | Sub | Mul | MulHigh | And | Or | Xor | Shl | Shr | Sar | UMin | UMax | SMin
             | SMax | Clz | Msb | Signum | Eq | Ne | ULt | ULe | SLt | SLe | Select | Both
             | Either | Not | SToF | UToF => op.evaluate(words).unwrap(),
-            Input(_) | Across { .. } | Routine(_) => unreachable!("{op:?} in expanded code"),
+            Input(_) | Join | Part(_) | Device(_) | Across { .. } | Routine(_) => {
+                unreachable!("{op:?} in expanded code")
+            }
         }
     }
 }

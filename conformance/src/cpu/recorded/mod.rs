@@ -114,7 +114,14 @@ impl Code {
 
     fn method(self, env: Env) -> Method {
         let Self { fpu, fused, dialect, .. } = self;
-        Method { flush: env.flush_inputs, rounding: env.rounding, fpu, fused, dialect }
+        Method {
+            flush: env.flush_inputs,
+            rounding: env.rounding,
+            fpu,
+            fused,
+            dialect,
+            ..Method::default()
+        }
     }
 }
 

@@ -95,6 +95,7 @@ impl Masker<'_, '_> {
         let Located { module, instruction, .. } = located;
         let type_at = |place: usize| module.type_of(instruction.words[place]).unwrap_or_default();
         if let Some((entry, _)) = Entry::of(module, &instruction)
+            && plan.for_instruction(module, &instruction).is_some_and(|own| own.masks.is_some())
             && self.ledger.admit(located, entry, plan)?
         {
             let needed = (self.masks.follows(&instruction), self.masks.precede(&instruction));

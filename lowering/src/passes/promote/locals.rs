@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use spirv::{Op, StorageClass};
+use subnormal::format::Format;
 use subnormal::routines::Integer;
 
 use crate::binary::Instruction;
@@ -80,7 +81,11 @@ impl Locals {
                 let scalar = module.shape(type_id)?.scalar;
                 matches!(
                     scalar,
-                    Scalar::Single | Scalar::Bool | Scalar::Int(Integer { bits: 32, .. })
+                    Scalar::Single
+                        | Scalar::Double
+                        | Scalar::Narrow(Format::HALF)
+                        | Scalar::Bool
+                        | Scalar::Int(Integer { bits: 32, .. })
                 )
                 .then(|| {
                     self.types.push(type_id);

@@ -31,7 +31,8 @@ use ssa::{Ssa, Value};
 pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     let mut zeros = Zeros::default();
     module.change_functions(|module, function| {
-        let may_get_guards = job.plans.of(function.id).is_some_and(|plan| plan.fast_path.is_some());
+        let may_get_guards =
+            job.plans.of(function.id).is_some_and(|plan| plan.fast_paths().next().is_some());
         if may_get_guards
             && let Some(locals) = Locals::find(module, function)
             && let Some(flow) = ControlFlow::of(module, function)

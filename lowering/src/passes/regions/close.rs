@@ -22,10 +22,10 @@ use crate::builder::{Around, Emitter, Kind, Word};
 use crate::plan::Plan;
 
 impl Rewriter<'_, '_> {
-    /// Writes the region, under a guard if the plan has a fast path.
+    /// Writes the region, under a guard if its arithmetic has a fast path.
     pub(super) fn close(&mut self, plan: &Plan) -> Result<(), Error> {
         let can_split = self.pieces.can_split();
-        if can_split || plan.method.fpu != Fpu::Untrusted {
+        if can_split || self.region.arithmetic.method.fpu != Fpu::Untrusted {
             // What only the region itself uses needs no phi, no mending of its NaNs, and no id.
             let (uses, module) = (&self.uses, self.module);
             self.region.outputs.retain(|output| {
@@ -33,7 +33,11 @@ impl Rewriter<'_, '_> {
                 uses[output.id as usize] > 0 || marks().named || marks().non_uniform
             });
         }
-        self.write_region(plan, plan.fast_path.filter(|_| can_split), Around::default())
+        self.write_region(
+            plan,
+            self.region.arithmetic.fast_path.filter(|_| can_split),
+            Around::default(),
+        )
     }
 
     pub(super) fn close_unguarded(&mut self, plan: &Plan, around: Around) -> Result<(), Error> {
@@ -75,9 +79,9 @@ impl Rewriter<'_, '_> {
     fn write_code(&mut self, plan: &Plan, fast_path: Option<Path>, around: Around) -> Vec<Word> {
         let roots: Vec<Term> =
             self.region.outputs.iter().flat_map(|output| output.words.iter().copied()).collect();
-        let (region, method) = (&*self.region.graph.borrow(), plan.method);
+        let (region, method) = (&*self.region.graph.borrow(), self.region.arithmetic.method);
         self.code.clear();
-        let path = fast_path.filter(|&path| self.compiler.takes(path));
+        let path = fast_path.filter(|&path| self.compiler.takes(path, method.format));
         let mut compile =
             |path| self.compiler.compile(region, &roots, method, path, &mut self.code);
         let attempt = path.map(&mut compile).filter(|fast| fast.holds != Term::FALSE);
@@ -88,8 +92,8 @@ impl Rewriter<'_, '_> {
         let differs =
             |index: usize| attempt.as_ref().is_some_and(|fast| fast.values[index] != exact[index]);
         let disputed: Vec<usize> = (0..roots.len()).filter(|&index| differs(index)).collect();
-        let mut guard =
-            attempt.filter(|fast| !disputed.is_empty() && fast.pays(&exact, &self.code));
+        let mut guard = attempt
+            .filter(|fast| !disputed.is_empty() && fast.pays(&exact, method.format, &self.code));
 
         // A truth value crosses a phi as a mask. Lavapipe would pack it into bytes and back.
         let is_truth = |root| region.node(root).is_some_and(|node| node.op.gives_truth());

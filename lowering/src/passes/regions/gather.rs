@@ -1,8 +1,9 @@
-//! Taking an f32 instruction into the region.
+//! Taking a float instruction into the region.
 
 use std::cell::Cell;
 
 use spirv::{GlslStd450Op, Op};
+use subnormal::format::Format;
 use subnormal::routines::Integer;
 use subnormal_codegen::graph::Term;
 
@@ -10,7 +11,7 @@ use super::Rewriter;
 use super::region::{Output, Place};
 use crate::binary::{Instruction, write};
 use crate::builder::{Held, Kind, Leaf};
-use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site};
+use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site, UNKNOWN_FUNCTION};
 use crate::ir::{Scalar, Set, Shape};
 use crate::plan::Plan;
 use crate::{Error, Treatment};
@@ -24,7 +25,10 @@ impl<'m> Rewriter<'_, 'm> {
     ) -> Result<bool, Error> {
         let module = self.module;
         let Some((entry, operands)) = Entry::of(module, &instruction) else { return Ok(false) };
-        if !self.ledger.admit(self.locate(instruction), entry, plan)? {
+        // Other passes see to what is left alone or masked.
+        let own = plan.for_instruction(module, &instruction).filter(|own| own.masks.is_none());
+        let Some(own) = &own else { return Ok(false) };
+        if !self.ledger.admit(self.locate(instruction), entry, own)? {
             return Ok(false);
         }
         let misfit =
@@ -52,13 +56,18 @@ impl<'m> Rewriter<'_, 'm> {
 
         // An instruction that talks to other invocations or to memory is a region of its own.
         let alone = around.is_some() || pointer.is_some() || result_parts.len() > 1;
-        let mends_native = plan.pack_rounding.is_none()
+        let own = &if around.is_some() { own.across_invocations() } else { *own };
+        let only_converts = instruction.is(Op::FConvert);
+        let mends_native = own.pack_rounding.is_none()
             && module.extended(&instruction)
                 == Some((Set::Glsl, GlslStd450Op::PackHalf2x16 as u32));
-        let is_blocked = self.region.is_full() || values.iter().any(|&id| self.region.waits(id));
+        let is_blocked = self.region.is_full()
+            || !self.region.suits(own.arithmetic(), only_converts)
+            || values.iter().any(|&id| self.region.waits(id));
         if alone || mends_native || is_blocked {
             self.close(plan)?;
         }
+        self.region.adopt(own.arithmetic(), only_converts);
         let native = mends_native.then(|| {
             let is_signed = |shape: Shape| shape.scalar == Scalar::Int(Integer::I32);
             let kind =
@@ -67,8 +76,17 @@ impl<'m> Rewriter<'_, 'm> {
             write(&mut self.builder.code, Op::ExtInst, &[&[type_id, id], instruction.operands()]);
             self.region.input(Leaf::Held(Held { id, kind }))
         });
-        let mut words =
-            self.expand(entry, &instruction, values, native, plan).ok_or_else(misfit)?;
+        let (mut words, treatment) =
+            self.expand(entry, &instruction, values, native, own).ok_or_else(misfit)?;
+        // Only now is it known that a step of the formula has no routine in this format.
+        let has_no_routine = treatment == Treatment::Native;
+        if has_no_routine && own.removes_doubles && own.method.format == Format::DOUBLE {
+            return self.ledger.refuse(self.locate(instruction), UNKNOWN_FUNCTION).map(|()| false);
+        }
+        self.ledger.note(self.locate(instruction), treatment);
+        if has_no_routine {
+            return Ok(false);
+        }
         let stored = pointer.map(|_| words.split_off(words.len() / 2));
         self.take(&instruction, id, type_id, words).ok_or_else(misfit)?;
 
@@ -96,7 +114,7 @@ impl<'m> Rewriter<'_, 'm> {
         values: &[u32],
         native: Option<Term>,
         plan: &Plan,
-    ) -> Option<Vec<Term>> {
+    ) -> Option<(Vec<Term>, Treatment)> {
         /// No instruction has more, so a damaged one cannot make work by listing thousands.
         const MOST_OPERANDS: usize = 3;
         let module = self.module;
@@ -120,8 +138,7 @@ impl<'m> Rewriter<'_, 'm> {
             plan,
         };
         let words = entry.expand(&site)?.iter().map(|word| word.term).collect();
-        self.ledger.note(self.locate(*instruction), formula.treatment.get());
-        Some(words)
+        Some((words, formula.treatment.get()))
     }
 
     /// Makes an instruction's result one of the region's. `None` if the words do not fit its type.

@@ -11,7 +11,7 @@ use spirv::{MemoryAccess, Op, StorageClass};
 use subnormal_codegen::graph::Term;
 
 use crate::binary::Instruction;
-use crate::ir::{Module, Scalar};
+use crate::ir::Module;
 
 /// The longest chain of access chains that is followed.
 const DEEPEST_CHAIN: usize = 8;
@@ -68,7 +68,7 @@ impl Access {
         let cells = || {
             let shape = module
                 .shape(module.pointee(root.result_type()?)?)
-                .filter(|shape| shape.scalar == Scalar::Single)?;
+                .filter(|shape| shape.scalar.format().is_some())?;
             matches!(class, Function | Private | Input)
                 .then_some((root.result()?, shape.span(&indices?)?))
         };

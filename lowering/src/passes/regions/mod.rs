@@ -1,9 +1,10 @@
-//! Replacing f32 arithmetic with exact code, a region at a time.
+//! Replacing float arithmetic with exact code, a region at a time.
 //!
-//! The pass walks each block once. An f32 instruction is [gathered](gather) into the open
+//! The pass walks each block once. A float instruction is [gathered](gather) into the open
 //! [region](region), and any other is [scheduled](schedule) before or after it. When something with
-//! an effect comes, or the block ends, the region is [closed](close): it is compiled and written,
-//! under a guard if the plan has a fast path. A guard splits its block into [pieces](pieces).
+//! an effect comes, or arithmetic of another format, or the block ends, the region is [closed](close):
+//! it is compiled and written, under a guard if its plan has a fast path. A guard splits its block
+//! into [pieces](pieces).
 
 mod close;
 mod gather;
@@ -30,8 +31,7 @@ use pieces::Pieces;
 use region::Region;
 
 pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
-    let plan_of =
-        |function: &Function| job.plans.of(function.id).filter(|plan| plan.masks.is_none());
+    let plan_of = |function: &Function| job.plans.of(function.id).filter(Plan::has_regions);
     let Some(dialect) = module.functions.iter().find_map(plan_of).map(|plan| plan.method.dialect)
     else {
         return Ok(());
@@ -111,7 +111,8 @@ impl<'a, 'm> Rewriter<'a, 'm> {
         let too_deep = nesting::too_deep(self.module, function);
         let mut last_pieces = FxHashMap::default();
         for block in &function.blocks {
-            let wants_guards = plan.fast_path.is_some_and(|path| self.compiler.takes(path));
+            let wants_guards =
+                plan.fast_paths().any(|(path, format)| self.compiler.takes(path, format));
             let takes_guards = wants_guards && !too_deep.contains(&block.label);
             self.pieces = Pieces::begin(self.module, &mut self.builder, block, takes_guards);
             self.body(block, plan)?;

@@ -14,6 +14,7 @@ use super::memory::Memory;
 use crate::binary::Instruction;
 use crate::builder::Leaf;
 use crate::ir::{Markers, Module, Scalar, Shape};
+use crate::plan::Arithmetic;
 
 /// How a value stands to the region.
 pub(super) enum Place {
@@ -41,6 +42,10 @@ pub(super) struct Region<'m> {
     pub memory: Memory,
     /// Those of the first gathered instruction.
     pub markers: Markers<'m>,
+    /// How its arithmetic is done, all of which has one format.
+    pub arithmetic: Arithmetic,
+    /// Whether it has no arithmetic yet but conversions between formats.
+    only_converts: bool,
 }
 
 impl Region<'_> {
@@ -53,6 +58,24 @@ impl Region<'_> {
             waiting: Vec::new(),
             memory: Memory::default(),
             markers: Markers::default(),
+            arithmetic: Arithmetic::default(),
+            only_converts: true,
+        }
+    }
+
+    /// Whether an instruction with this arithmetic can join. The code of a conversion between
+    /// formats depends only on whether it flushes, so that can share a region with any format.
+    pub fn suits(&self, arithmetic: Arithmetic, only_converts: bool) -> bool {
+        self.outputs.is_empty()
+            || arithmetic == self.arithmetic
+            || ((only_converts || self.only_converts)
+                && arithmetic.method.flush == self.arithmetic.method.flush)
+    }
+
+    /// Takes on the arithmetic of an instruction that it [suits](Self::suits).
+    pub fn adopt(&mut self, arithmetic: Arithmetic, only_converts: bool) {
+        if self.outputs.is_empty() || self.only_converts {
+            (self.arithmetic, self.only_converts) = (arithmetic, only_converts);
         }
     }
 
@@ -96,6 +119,9 @@ impl Region<'_> {
         let size = shape.scalar.words();
         if !self.places.contains_key(&id) {
             let word = |index: usize| match module.constant(id, &shape.path(index / size)) {
+                Some(bits) if shape.scalar == Scalar::Double => {
+                    self.graph.get_mut().constant_pair(bits)
+                }
                 Some(bits) => Term::Const((bits >> (32 * (index % size))) as u32),
                 None => self.input(Leaf::Word { id, shape, index }),
             };
@@ -108,18 +134,18 @@ impl Region<'_> {
         }
     }
 
-    /// The words of an f32 value.
+    /// The words of a float value.
     pub fn floats(&mut self, module: &Module, id: u32) -> Option<Vec<Term>> {
-        module.shape_of(id).filter(|shape| shape.scalar == Scalar::Single)?;
+        module.shape_of(id)?.scalar.format()?;
         self.words(module, id).map(|(_, words)| words)
     }
 
-    /// The result's words, if the instruction only rearranges or chooses between f32 components.
+    /// The result's words, if the instruction only rearranges or chooses between floats.
     pub fn rearranged(&mut self, module: &Module, instruction: &Instruction) -> Option<Vec<Term>> {
         let op = instruction.op?;
         let span = |id: u32, indices: &[u32]| module.shape_of(id)?.span(indices);
         let result = || {
-            module.shape(instruction.result_type()?).filter(|shape| shape.scalar == Scalar::Single)
+            module.shape(instruction.result_type()?).filter(|shape| shape.scalar.format().is_some())
         };
         let words = match (op, instruction.operands()) {
             (Spirv::CopyObject, &[id]) => self.floats(module, id)?,
@@ -151,11 +177,12 @@ impl Region<'_> {
                     self.words(module, condition)?.1,
                 );
                 let choices = conditions.into_iter().cycle().zip(yes).zip(no);
-                choices
-                    .map(|((condition, yes), no)| {
-                        self.graph.get_mut().apply(Op::Select, &[condition, yes, no])
-                    })
-                    .collect()
+                let (graph, is_double) = (self.graph.get_mut(), result()?.scalar == Scalar::Double);
+                let choose = |((condition, yes), no)| match is_double {
+                    true => graph.select_pair(condition, yes, no),
+                    false => graph.apply(Op::Select, &[condition, yes, no]),
+                };
+                choices.map(choose).collect()
             }
             _ => return None,
         };

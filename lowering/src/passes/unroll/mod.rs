@@ -21,6 +21,7 @@ use super::Job;
 use crate::binary::{Code, Instruction};
 use crate::expand::Entry;
 use crate::ir::{ControlFlow, Function, Module};
+use crate::plan::Plan;
 use crate::{Error, Inline};
 use shape::Loop;
 
@@ -38,15 +39,20 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
     let mut allowance = MODULE_GROWTH;
     module.change_functions(|module, function| {
         // Only native arithmetic is short enough for a guard in every turn of a loop to show.
-        let is_guarded =
-            job.plans.of(function.id).is_some_and(|plan| plan.fast_path == Some(Path::Native));
-        let is_wanted =
-            is_guarded && job.options.inline != Inline::Never && function.blocks.len() > 1;
+        let is_native = |plan: &Plan| plan.fast_path == Some(Path::Native);
+        let Some(plan) = job.plans.of(function.id).filter(is_native) else { return Ok(()) };
+        let is_wanted = job.options.inline != Inline::Never && function.blocks.len() > 1;
+        let is_short = |module: &Module, instruction: &Instruction| {
+            let own = Entry::of(module, instruction)
+                .and_then(|_| plan.for_instruction(module, instruction));
+            own.is_none_or(|own| is_native(&own))
+        };
         let Some(flow) = is_wanted.then(|| ControlFlow::of(module, function)).flatten() else {
             return Ok(());
         };
         for header in 0..function.blocks.len() {
             if let Some(simple) = Loop::at(module, function, &flow, header)
+                && simple.turn().all(|instruction| is_short(module, instruction))
                 && let Some(factor) = factor(module, &simple, allowance.min(LOOP_GROWTH))
             {
                 allowance -= (factor - 1) * simple.turn().count();
