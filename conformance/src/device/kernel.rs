@@ -1,6 +1,6 @@
 //! Builds the small shaders of `probe` and `check`, so that neither needs a compiler.
 //!
-//! Each invocation reads [`INPUT_WORDS`] words from binding 0, and writes its results to binding 1,
+//! Each invocation reads its operands from binding 0, and writes its results to binding 1,
 //! or in a fragment shader to its pixel.
 
 use rspirv::binary::Assemble;
@@ -33,6 +33,8 @@ pub(crate) struct KernelBuilder {
     pub builder: Builder,
     pub uint: Word,
     pub boolean: Word,
+    /// The words that each invocation has in binding 0.
+    pub input_words: usize,
     glsl: Word,
     main: Word,
     index: Word,
@@ -75,8 +77,17 @@ impl KernelBuilder {
         let main =
             b.begin_function(void, None, spirv::FunctionControl::NONE, signature).expect(IN_BLOCK);
         b.begin_block(None).expect(IN_BLOCK);
-        let mut kernel =
-            Self { builder: b, uint, boolean, glsl, main, index: 0, buffers, pixel: None };
+        let mut kernel = Self {
+            builder: b,
+            uint,
+            boolean,
+            input_words: INPUT_WORDS,
+            glsl,
+            main,
+            index: 0,
+            buffers,
+            pixel: None,
+        };
         kernel.index = match stage {
             Stage::Compute => kernel.enter_compute(),
             Stage::Fragment { width } => kernel.enter_fragment(width),
@@ -180,8 +191,15 @@ impl KernelBuilder {
     }
 
     pub fn float(&mut self, value: f32) -> Word {
-        let float = self.ty(Type::F32);
-        self.builder.constant_bit32(float, value.to_bits())
+        self.constant(Type::F32, value.to_bits().into())
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Word {
+        let id = self.ty(ty);
+        match ty.width() {
+            64 => self.builder.constant_bit64(id, bits),
+            _ => self.builder.constant_bit32(id, bits as u32),
+        }
     }
 
     /// Appends an instruction whose operands are all ids.
@@ -257,7 +275,7 @@ impl KernelBuilder {
 
     /// Reads the operand at `position` as a value of `ty`.
     pub fn input(&mut self, position: usize, ty: Type) -> Word {
-        let slot = self.slot(0, INPUT_WORDS, position);
+        let slot = self.slot(0, self.input_words, position);
         let (word, id) = (self.op(Op::Load, self.uint, &[slot]), self.ty(ty));
         match ty.width() {
             _ if id == self.uint => word,

@@ -46,6 +46,24 @@ fn the_probe_finds_what_each_test_device_is_known_to_do() {
 }
 
 #[test]
+fn the_other_widths_are_measured_where_the_device_has_them() {
+    for device in flushing_devices() {
+        let Profile { reported, measured_half, measured_double, target, .. } = device.profile();
+        let context = Table(device.profile()).to_string();
+        assert_eq!(measured_half.is_some(), reported.features.float16, "{context}");
+        assert_eq!(measured_double.is_some(), device.driver != Driver::SwiftShader, "{context}");
+        assert_eq!(target.float64, measured_double.is_some(), "{context}");
+        if let Some(doubles) = measured_double {
+            // One control register flushes both floats and doubles on these CPUs.
+            assert!(doubles.flushes_inputs && doubles.flushes_outputs, "{context}");
+            assert_eq!(doubles.rounding, Some(Round::Nearest), "{context}");
+            assert!(!target.double.denorm_preserve && target.double.round_nearest, "{context}");
+        }
+        assert_eq!(target.fused_double_fma, device.driver == Driver::CondaLavapipe, "{context}");
+    }
+}
+
+#[test]
 fn a_profile_is_read_back_as_people_save_it() {
     let profile = flushing_devices()[0].profile();
     let json = serde_json::to_string_pretty(profile).unwrap();
