@@ -35,5 +35,5 @@ mod region;
 pub use function::{Elementary, Function};
 pub use graph::Template;
 pub use operation::{Operation, Part, Relation, Sort};
-pub use recipes::{Fpu, Method, Path};
+pub use recipes::{Call, Fpu, Method, Path};
 pub use region::{RegionCode, RegionCompiler};

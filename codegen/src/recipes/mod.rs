@@ -11,16 +11,21 @@
 //! | `refined` | by correcting the device's quotient or root |
 //! | `approximate` | within Vulkan's error bound |
 //! | `device` | by the device's instruction for binary16 or binary64 |
+//! | `call` | which is an elementary function, by a fast path and an accurate one |
 //!
 //! `integer` serves every format, and those between it and `device` only binary32.
 
 pub(crate) mod approximate;
+mod call;
 pub(crate) mod device;
+mod elementary;
 mod integer;
 mod native;
 pub(crate) mod refined;
 mod scaled;
 mod words;
+
+pub use call::Call;
 
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -109,6 +114,26 @@ pub enum Path {
 
 pub(crate) type Key = (Operation, Method, Path);
 
+/// Templates by what they are of. There are only so many, so a process keeps all that it has recorded.
+struct Cache<K>(RwLock<Vec<(K, Arc<Template>)>>);
+
+impl<K: PartialEq> Cache<K> {
+    const fn new() -> Self {
+        Self(RwLock::new(Vec::new()))
+    }
+
+    fn get(&self, key: K, record: impl FnOnce() -> Template) -> Arc<Template> {
+        let cache = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, template)) = cache.iter().find(|(known, _)| *known == key) {
+            return template.clone();
+        }
+        drop(cache);
+        let template = Arc::new(record());
+        self.0.write().unwrap_or_else(PoisonError::into_inner).push((key, template.clone()));
+        template
+    }
+}
+
 impl Template {
     /// The operation for all operands: integer code, or scaled arithmetic where the method's FPU
     /// allows it and it is shorter.
@@ -127,34 +152,33 @@ impl Template {
         Self::cached(operation, method, Path::Native)
     }
 
-    /// There are only so many operations and methods, so a process keeps all that it has recorded.
     pub(crate) fn cached(operation: Operation, method: Method, path: Path) -> Arc<Self> {
-        static CACHE: RwLock<Vec<(Key, Arc<Template>)>> = RwLock::new(Vec::new());
-        let key = (operation, method, path);
-        let cache = CACHE.read().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, template)) = cache.iter().find(|(known, _)| *known == key) {
-            return template.clone();
-        }
-        drop(cache);
-        let template = Arc::new(Self::record(operation, method, path));
-        CACHE.write().unwrap_or_else(PoisonError::into_inner).push((key, template.clone()));
-        template
+        static CACHE: Cache<Key> = Cache::new();
+        CACHE.get((operation, method, path), || Self::record(operation, method, path))
     }
 
-    fn record(operation: Operation, method: Method, path: Path) -> Self {
-        let recorder = Recorder::new(Graph::new(method.dialect));
+    /// Runs a recipe on three inputs. It gives a result, and the condition under which that holds.
+    fn of_recipe(
+        dialect: Dialect,
+        recipe: impl for<'g> FnOnce([Bits<'g>; 3]) -> (Bits<'g>, Truth<'g>),
+    ) -> Self {
+        let recorder = Recorder::new(Graph::new(dialect));
         let inputs = [0, 1, 2].map(|index| {
             Word(Value::new(&recorder, recorder.borrow_mut().apply(Op::Input(index), &[])))
         });
-        let (value, holds): (Bits, Truth) = match path {
+        let (value, holds) = recipe(inputs);
+        Self::extract(&recorder.borrow(), value.0.term, holds.0.term)
+    }
+
+    fn record(operation: Operation, method: Method, path: Path) -> Self {
+        Self::of_recipe(method.dialect, |inputs| match path {
             Path::Exact => (exact(operation, method, inputs), true.into()),
             Path::Quick => integer::record(operation, method, true, inputs),
             Path::Native => {
                 let record = if method.is_single() { native::record } else { device::record };
                 record(operation, method, inputs).unwrap_or((inputs[0], false.into()))
             }
-        };
-        Self::extract(&recorder.borrow(), value.0.term, holds.0.term)
+        })
     }
 }
 
