@@ -14,6 +14,16 @@ pub const SUBNORMAL_ARCH_ARM: u32 = 2;
 pub const SUBNORMAL_ARCH_ARM_DEFAULT_NAN: u32 = 3;
 /// RISC-V.
 pub const SUBNORMAL_ARCH_RISCV: u32 = 4;
+/// Arm with FPCR.AH set. Flushing inputs is then FPCR.FIZ, and flushing outputs is FPCR.FZ.
+pub const SUBNORMAL_ARCH_ARM_ALTERNATE: u32 = 5;
+/// Arm with FPCR.AH and FPCR.DN set.
+pub const SUBNORMAL_ARCH_ARM_ALTERNATE_DEFAULT_NAN: u32 = 6;
+/// PowerPC.
+pub const SUBNORMAL_ARCH_POWERPC: u32 = 7;
+/// MIPS with FCSR.NAN2008 set, as it always is from Release 6 on.
+pub const SUBNORMAL_ARCH_MIPS: u32 = 8;
+/// MIPS with FCSR.NAN2008 clear, whose quiet bit is inverted.
+pub const SUBNORMAL_ARCH_MIPS_LEGACY: u32 = 9;
 
 /// A result is tiny if its exact value is below the smallest normal number.
 pub const SUBNORMAL_TININESS_BEFORE_ROUNDING: u32 = 1;
@@ -68,13 +78,25 @@ pub(crate) unsafe fn under(
     env: *mut SubnormalEnv,
     work: impl FnOnce(&mut Env) -> Checked<()>,
 ) -> SubnormalStatus {
-    use Arch::{Arm, ArmDefaultNan, RiscV, Wasm, X86};
+    use Arch::*;
     use Rounding::{Down, NearestAway, NearestEven, Odd, TowardZero, Up};
     use Tininess::{AfterRounding, BeforeRounding};
     status(|| {
         // SAFETY: the caller's promise.
         let given = unsafe { read_sized(env) }?;
-        let reset = Env::new(pick(given.arch, &[Wasm, X86, Arm, ArmDefaultNan, RiscV])?);
+        let arches: &[_; Arch::ALL.len()] = &[
+            Wasm,
+            X86,
+            Arm,
+            ArmDefaultNan,
+            RiscV,
+            ArmAlternate,
+            ArmAlternateDefaultNan,
+            PowerPc,
+            Mips,
+            MipsLegacy,
+        ];
+        let reset = Env::new(pick(given.arch, arches)?);
         let flush = only(
             given.flush,
             SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS | SUBNORMAL_FLUSH_HALF,

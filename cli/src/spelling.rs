@@ -8,7 +8,7 @@ use subnormal_conformance::cpu::testfloat::integer;
 
 /// Our names, and what instruction sets, APIs and TestFloat call the same things, as [`fold`] leaves
 /// them.
-const SYNONYMS: [(&str, &[&str]); 11] = [
+const SYNONYMS: [(&str, &[&str]); 15] = [
     ("nearest", &["rne", "rte", "rn", "even", "neareven", "nearesteven"]),
     ("zero", &["rtz", "rz", "minmag", "towardzero"]),
     ("down", &["rdn", "rtn", "rd", "min"]),
@@ -18,6 +18,10 @@ const SYNONYMS: [(&str, &[&str]); 11] = [
     ("x86", &["x8664", "amd64", "x64", "sse"]),
     ("arm", &["aarch64", "arm64"]),
     ("armdn", &["aarch64dn", "arm64dn", "armdefaultnan"]),
+    ("armah", &["aarch64ah", "arm64ah", "armalternate"]),
+    ("armahdn", &["aarch64ahdn", "arm64ahdn", "armalternatedefaultnan"]),
+    ("powerpc", &["power", "ppc", "ppc64", "ppc64le", "powerpc64"]),
+    ("mips", &["mips2008", "mipsr6"]),
     ("riscv", &["riscv32", "riscv64", "rv32", "rv64"]),
     ("wasm", &["wasm32", "webassembly"]),
 ];

@@ -30,10 +30,12 @@ extern crate std;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/softfloat.md")]
+#[doc = include_str!("../../docs/instructions.md")]
 mod manual {}
 
 mod api;
 mod arch;
+mod class;
 mod env;
 mod flags;
 mod modes;
@@ -52,10 +54,11 @@ pub mod routines;
 
 #[cfg(not(mutating))]
 pub use api::batch;
-pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError, shader};
+pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError, WithRounding, shader};
 pub use arch::Arch;
 #[doc(inline)]
 pub use catalog::Convert;
+pub use class::Class;
 pub use env::Env;
 pub use flags::Flags;
 pub use modes::{Rounding, Tininess};

@@ -59,6 +59,13 @@ static void each_field_takes_effect(void) {
     GIVES(add, 0x7FC00001, 0x7F800002, 0x7FC00001, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_X86);
     GIVES(add, 0x7FC00001, 0x7F800002, 0x7FC00002, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_ARM);
     GIVES(add, 0x7FC00001, ONE, QUIET_NAN, 0, .arch = SUBNORMAL_ARCH_ARM_DEFAULT_NAN);
+    GIVES(add, 0x7F800000, 0xFF800000, 0xFFC00000, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_ARM_ALTERNATE);
+    GIVES(add, 0x7FC00001, ONE, 0xFFC00000, 0, .arch = SUBNORMAL_ARCH_ARM_ALTERNATE_DEFAULT_NAN);
+    GIVES(min, 0x7FC00001, 0x7F800002, 0x7FC00001, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_POWERPC);
+    GIVES(min, 0x7FC00001, 0x7F800002, 0x7FC00002, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_MIPS);
+    GIVES(add, QUIET_NAN, ONE, 0x7FBFFFFF, SUBNORMAL_FLAG_INVALID, .arch = SUBNORMAL_ARCH_MIPS_LEGACY);
+    GIVES(powf, 0x40C80000, 0x3FC00000, 0x417A0000, 0, .arch = SUBNORMAL_ARCH_X86);
+    GIVES(atan2, 0x80000000, 0x80000000, 0xC0490FDA, SUBNORMAL_FLAG_INEXACT, .round = SUBNORMAL_ROUND_UP);
     GIVES(min, QUIET_NAN, ONE, ONE, 0, .arch = SUBNORMAL_ARCH_RISCV);
     GIVES(min, QUIET_NAN, ONE, QUIET_NAN, 0, .arch = SUBNORMAL_ARCH_WASM);
     GIVES(mul, 0x3F7FFFFE, 0x00800001, 0x00800000, TINY, .tininess = SUBNORMAL_TININESS_BEFORE_ROUNDING);
@@ -171,7 +178,7 @@ static void bad_arguments_give_codes_and_change_nothing(void) {
     OK(subnormal_batch_modf(&env, NULL, NULL, NULL, 0));
     FAILS(SIZE, subnormal_sqrt(&(SubnormalEnv){.size = 0}, ONE, out));
     FAILS(SIZE, subnormal_sqrt(&(SubnormalEnv){.size = 0xDEADBEEF}, ONE, out));
-    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .arch = 5}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .arch = SUBNORMAL_ARCH_MIPS_LEGACY + 1}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .round = 7}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .tininess = 3}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .flush = 8}, ONE, out));

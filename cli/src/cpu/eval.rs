@@ -45,7 +45,12 @@ fn explain(function: Function, operands: Operands, mut out: impl Write) -> io::R
     let values: Vec<_> = inputs.chain(results).collect();
     let width = values.iter().map(|(_, value)| value.ty.digits()).fold(8, usize::max);
     for (label, value) in values {
-        writeln!(out, "  {label:7} {:width$}  {value}", value.hex())?;
+        writeln!(
+            out,
+            "  {label:7} {:width$}  {}",
+            value.hex(),
+            value.explained(function.env.arch)
+        )?;
     }
     let line = function.eval(operands);
     writeln!(

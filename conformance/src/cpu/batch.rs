@@ -6,7 +6,7 @@ use bytemuck::Pod;
 use subnormal::batch::{Batch, Level};
 use subnormal::{BF16, Env, F16, F32, F64, Flags};
 
-use crate::oracle::operation::types::{with_conversion, with_float};
+use crate::oracle::operation::types::{with_conversion, with_format};
 use crate::oracle::operation::{FromBits, IntoBits, Kind, Operation, for_each_kind};
 
 /// The element of a column: `u32` for an operation that [fits](Operation::fits_words) it, and
@@ -92,12 +92,12 @@ macro_rules! call {
 }
 
 macro_rules! define {
-    ($($place:ident $variant:ident $method:ident<$F:ident> $operands:tt -> $result:ty;)+) => {
+    ($($place:ident $variant:ident $method:ident<$F:ident: $bound:ident> $operands:tt -> $result:ty;)+) => {
         #[allow(dead_code, reason = "rows with no batch form leave `F` unused")]
         fn call<W: Word>(operation: Operation) -> Option<Call<W>> {
             use crate::oracle::operation::Element;
             match operation.kind() {
-                $(Kind::$variant => with_float!(operation.format(), $F => {
+                $(Kind::$variant => with_format!($bound, operation.format(), $F => {
                     call!($place Operation::new(Kind::$variant, $F::TYPE), $method $operands -> $result)
                 }),)+
                 Kind::Convert => with_conversion!(operation, From, To => {

@@ -3,12 +3,17 @@
 use subnormal::{Arch, Env, Rounding, Tininess};
 
 /// The values of `--arch`.
-pub const ARCHES: [(&str, Arch); 5] = [
+pub const ARCHES: [(&str, Arch); Arch::ALL.len()] = [
     ("x86", Arch::X86),
     ("arm", Arch::Arm),
     ("arm-dn", Arch::ArmDefaultNan),
     ("riscv", Arch::RiscV),
     ("wasm", Arch::Wasm),
+    ("arm-ah", Arch::ArmAlternate),
+    ("arm-ah-dn", Arch::ArmAlternateDefaultNan),
+    ("powerpc", Arch::PowerPc),
+    ("mips", Arch::Mips),
+    ("mips-legacy", Arch::MipsLegacy),
 ];
 
 /// The values of `--round`.

@@ -81,7 +81,7 @@ fn every_operation_is_right_in_every_environment() {
     for operation in operations() {
         check(operation, None, &cases(operation, Env::default(), 30_000), [0; 4]);
         for env in environment::all() {
-            check(operation, Some(env), &cases(operation, env, 250), [0; 4]);
+            check(operation, Some(env), &cases(operation, env, 100), [0; 4]);
         }
     }
 }

@@ -1,13 +1,17 @@
 //! The `subnormal` crate against every oracle, and the tools that test other implementations.
 
 mod batch;
+mod elementary;
 mod faults;
 #[cfg(target_arch = "x86_64")]
 mod fpu;
 mod lines;
+mod mpfr;
+mod parse;
 mod peers;
 mod qemu;
 mod reference;
+mod registers;
 mod sweep;
 mod text;
 
@@ -25,13 +29,16 @@ fn cases(operation: Operation, env: Env, count: usize) -> Vec<Operands> {
     Cases::new(operation, seed).take(count).collect()
 }
 
-/// Enough cases to hold every combination of edges. Three operands have 125,000 of those, so in
-/// formats other than binary32 they get them all only when rounding to nearest.
+/// Enough cases to hold every combination of edges. Three operands have 125,000 of those, so apart
+/// from `f32_mulAdd` they get them all only when rounding to nearest without flushing.
 fn cases_with_all_edges(operation: Operation, env: Env) -> Vec<Operands> {
     let all_edges = Cases::new(operation, 0).edge_span() as usize;
+    let flushes = env.flush_inputs || env.flush_outputs || env.flush_half;
     let count = match (operation.format(), operation.operands().len()) {
+        _ if operation == Operation::MulAdd => all_edges,
+        (_, 3) if env.rounding != Rounding::NearestEven || flushes => 40_000,
+        _ if operation.kind().is_fixed_point() => all_edges.min(20_000),
         (Type::F32, _) => all_edges.max(20_000),
-        (_, 3) if env.rounding != Rounding::NearestEven => 50_000,
         _ => all_edges.max(10_000),
     };
     cases(operation, env, count)

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single};
 use rustc_apfloat::{Float, FloatConvert, Round, StatusAnd};
 use subnormal::{Arch, Env, Rounding};
 use subnormal_conformance::cpu::testfloat::Tolerance;
@@ -67,6 +67,7 @@ pub fn berkeley(operation: Operation, rounding: Rounding, case: Operands) -> Opt
         let bits = |x: F| x.to_bits().into();
         let (from, to) = (operation.operands()[0], operation.results()[0]);
         match from {
+            _ if operation.kind().is_fixed_point() => return None,
             Type::Signed(_) => return Some(bits(F::from_i64(from.integer(case[0]) as i64, mode))),
             Type::Unsigned(_) => return Some(bits(F::from_u64(case[0], mode))),
             _ => {}
@@ -133,6 +134,17 @@ fn berkeley_softfloat_agrees() {
     }
 }
 
+/// APFloat's name for a mode. It cannot round to odd.
+pub fn apfloat_mode(rounding: Rounding) -> Round {
+    match rounding {
+        Rounding::NearestEven => Round::NearestTiesToEven,
+        Rounding::NearestAway => Round::NearestTiesToAway,
+        Rounding::Down => Round::TowardNegative,
+        Rounding::Up => Round::TowardPositive,
+        Rounding::TowardZero | Rounding::Odd => Round::TowardZero,
+    }
+}
+
 /// APFloat's result, and its flags where it reports them.
 pub fn apfloat(operation: Operation, round: Round, case: Operands) -> Option<(u64, Option<u8>)> {
     match operation.format() {
@@ -145,7 +157,12 @@ pub fn apfloat(operation: Operation, round: Round, case: Operands) -> Option<(u6
 
 fn apfloat_in<F>(operation: Operation, round: Round, case: Operands) -> Option<(u64, Option<u8>)>
 where
-    F: FloatConvert<Half> + FloatConvert<BFloat> + FloatConvert<Single> + FloatConvert<Double>,
+    F: FloatConvert<Half>
+        + FloatConvert<BFloat>
+        + FloatConvert<Single>
+        + FloatConvert<Double>
+        + FloatConvert<Quad>,
+    Quad: FloatConvert<F>,
 {
     use Kind::*;
     fn with_flags<T>(result: StatusAnd<T>, bits: impl Fn(T) -> u128) -> (u64, Option<u8>) {
@@ -156,16 +173,31 @@ where
         with_flags(result, T::to_bits)
     }
     let (from, to) = (operation.operands()[0], operation.results()[0]);
-    if from.format().is_none() {
+    // Scaling by this much is exact in binary128, and takes any number out of range.
+    let fraction_bits = (case[1] as i32).clamp(-2000, 2000);
+    if matches!(operation.kind(), FromFixedI64 | FromFixedU64) {
+        let scaled = Quad::from_i128(from.integer(case[0])).value.scalbn(-fraction_bits);
+        return Some(float::<F>(scaled.convert_r(round, &mut false)));
+    } else if from.format().is_none() {
         return Some(float(F::from_i128_r(from.integer(case[0]), round)));
     }
     let [a, b, c] = case.map(|bits| F::from_bits((bits & from.mask()).into()));
     let width = to.width() as usize;
+    let scaled = |power| FloatConvert::<Quad>::convert(a, &mut false).value.scalbn(power);
+    let integer = |number: Quad| match to {
+        Type::Signed(_) => with_flags(number.to_i128_r(width, round, &mut false), |x| {
+            (x as u64 & to.mask()).into()
+        }),
+        _ => with_flags(number.to_u128_r(width, round, &mut false), |x| x),
+    };
     Some(match operation.kind() {
         Add => float(a.add_r(b, round)),
         Sub => float(a.sub_r(b, round)),
         Mul => float(a.mul_r(b, round)),
         MulAdd => float(a.mul_add_r(b, c, round)),
+        MulSub => float(a.mul_add_r(b, -c, round)),
+        NegMulAdd => float((-a).mul_add_r(b, c, round)),
+        NegMulSub => float((-a).mul_add_r(b, -c, round)),
         Div => float(a.div_r(b, round)),
         Remainder => float(a.ieee_rem(b)),
         Fmod => float(a.c_fmod(b)),
@@ -173,10 +205,8 @@ where
         NextUp => float(a.next_up()),
         NextDown => float(a.next_down()),
         Scalbn => (a.scalbn_r(case[1] as i32, round).to_bits() as u64, None),
-        ToI16 | ToI32 | ToI64 => {
-            with_flags(a.to_i128_r(width, round, &mut false), |x| (x as u64 & to.mask()).into())
-        }
-        ToU16 | ToU32 | ToU64 => with_flags(a.to_u128_r(width, round, &mut false), |x| x),
+        kind if kind.is_fixed_point() => integer(scaled(fraction_bits)),
+        _ if operation.converts_to_integer() => integer(scaled(0)),
         Convert => match to {
             Type::F16 => float::<Half>(a.convert_r(round, &mut false)),
             Type::Bf16 => float::<BFloat>(a.convert_r(round, &mut false)),
@@ -188,7 +218,7 @@ where
 }
 
 /// The flags that rustc_apfloat 0.2.3 is known to miss for a result.
-fn missed_by_apfloat(format: Format, bits: u64) -> u8 {
+pub fn missed_by_apfloat(format: Format, bits: u64) -> u8 {
     match bits & !format.sign() {
         // An overflow that rounds to the largest finite number.
         magnitude if magnitude == format.infinity() - 1 => flag::OVERFLOW,
@@ -205,20 +235,14 @@ fn apfloat_agrees() {
     let known = |&operation: &Operation| apfloat(operation, Round::TowardZero, [0; 3]).is_some();
     for operation in Operation::ALL.iter().copied().filter(known) {
         for_all(operation, |env, case, ours| {
-            let round = match env.rounding {
-                Rounding::NearestEven => Round::NearestTiesToEven,
-                Rounding::NearestAway => Round::NearestTiesToAway,
-                Rounding::Down => Round::TowardNegative,
-                Rounding::Up => Round::TowardPositive,
-                _ => Round::TowardZero,
-            };
+            let round = apfloat_mode(env.rounding);
             let (bits, flags) = apfloat(operation, round, case).unwrap();
             let flags = flags.filter(|_| !is_invalid_product_plus_nan(operation, case));
             let second = by_reference(operation, env, case).flags;
             let format = operation.results()[0].format();
             let missed = format.map_or(0, |format| missed_by_apfloat(format, bits));
             let expected = Answer::new(bits, flags.map_or(second, |f| f | second & missed));
-            if !tolerance.accepts(operation, ours, expected) {
+            if !tolerance.accepts(operation, env.arch, ours, expected) {
                 assert_outcome("Env", operation, env, case, [ours, expected]);
             }
         });

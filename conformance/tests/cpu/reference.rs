@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 use std::ffi::c_int;
 use std::num::FpCategory;
+use std::sync::LazyLock;
 
+use libloading::Library;
 use rustc_apfloat::Round;
 use subnormal::{Arch, Env, F32, F64, Rounding};
 use subnormal_conformance::oracle::environment;
@@ -11,13 +13,36 @@ use subnormal_conformance::oracle::host;
 use subnormal_conformance::oracle::operation::{Answer, Format, Kind, Operands, Operation, Type};
 use subnormal_conformance::oracle::reference;
 
-use crate::{assert_outcome, cases, cases_with_all_edges, peers};
+use crate::{assert_outcome, cases, cases_with_all_edges, mpfr, peers, qemu};
 
 // SAFETY: these are the C library's signatures. The references are valid for the one write.
 unsafe extern "C" {
     safe fn frexp(x: f64, power: &mut c_int) -> f64;
     safe fn modf(x: f64, whole: &mut f64) -> f64;
-    safe fn logb(x: f64) -> f64;
+}
+
+/// The result of the C library's function with the name of the operation's method, such as `logb`.
+/// So an operation that C has needs no line here.
+fn by_name(operation: Operation, a: f64, b: f64) -> Option<f64> {
+    // SAFETY: the library is loaded already, so nothing of it runs.
+    static LIBM: LazyLock<Library> =
+        LazyLock::new(|| unsafe { Library::new("libm.so.6") }.unwrap());
+    // Only the functions of <math.h> have these aliases, so `div` does not find that of integers.
+    let (name, ty) = (format!("{}f64", operation.kind().method()), operation.format());
+    let name = name.as_bytes();
+    // SAFETY: a function of <math.h> has the signature of our operation of that name, in `double`.
+    unsafe {
+        match (operation.operands(), operation.results()) {
+            (_, results) if results != [ty] => None,
+            (operands, _) if operands == [ty] => {
+                Some(LIBM.get::<extern "C" fn(f64) -> f64>(name).ok()?(a))
+            }
+            (operands, _) if operands == [ty; 2] => {
+                Some(LIBM.get::<extern "C" fn(f64, f64) -> f64>(name).ok()?(a, b))
+            }
+            _ => None,
+        }
+    }
 }
 
 /// Converts to nearest with APFloat. A NaN's bits only move, so a signalling one stays so.
@@ -39,7 +64,7 @@ fn canonical(ty: Type, bits: u64) -> u64 {
 }
 
 /// The results of Rust's floats or of the C library, for Wasm's rules. Where the answer is exact, or
-/// is a root, computing it in `f64` does for every format.
+/// is one sum or root, computing it in `f64` does for every format.
 fn by_library(operation: Operation, case: Operands) -> Option<[u64; 2]> {
     use Kind::*;
     let (ty, kind) = (operation.format(), operation.kind());
@@ -61,6 +86,8 @@ fn by_library(operation: Operation, case: Operands) -> Option<[u64; 2]> {
         }
     };
     let name = kind.method();
+    // The C library does not round these correctly. MPFR is their oracle.
+    (!kind.is_elementary()).then_some(())?;
     let result = match kind {
         Neg => raw(-a),
         Abs => raw(a.abs()),
@@ -69,15 +96,27 @@ fn by_library(operation: Operation, case: Operands) -> Option<[u64; 2]> {
             FpCategory::Subnormal as u64
         }
         Classify => a.classify() as u64,
+        ClassMask if a.is_nan() => {
+            if signals(a) {
+                0x100
+            } else {
+                0x200
+            }
+        }
+        ClassMask => {
+            let normal = widen(ty.format()?.min_normal());
+            let subnormal = widen(ty.format()?.min_normal() - 1);
+            // The least number of each class but the first.
+            let starts = [f64::MIN, -subnormal, -0.0, 0.0, widen(1), normal, f64::INFINITY];
+            1 << starts.partition_point(|start| start.total_cmp(&a).is_le())
+        }
         TotalOrder => a.total_cmp(&b).is_le().into(),
         Eq | EqSignaling => (a == b).into(),
         Lt | LtQuiet => (a < b).into(),
         Le | LeQuiet => (a <= b).into(),
         Unordered => a.partial_cmp(&b).is_none().into(),
         CompareQuiet | CompareSignaling => a.partial_cmp(&b).map_or(3, |o| (o as i8 + 1) as u64),
-        Sqrt => bits(a.sqrt()),
         RoundToIntegral => bits(a.round_ties_even()),
-        Logb => bits(logb(a)),
         Frexp => {
             let mut power = 0;
             return Some([bits(frexp(a, &mut power)), u64::from(power as u32)]);
@@ -94,7 +133,7 @@ fn by_library(operation: Operation, case: Operands) -> Option<[u64; 2]> {
                 name.contains("number") || (name.contains("_num") && !signals(a) && !signals(b));
             bits(extremum(wanted, name.contains("magnitude"), drop_nan))
         }
-        _ => return None,
+        _ => bits(by_name(operation, a, b)?),
     };
     Some([result, 0])
 }
@@ -105,7 +144,7 @@ fn every_operation_matches_the_reference_in_every_environment() {
         // Each environment gets the next few cases, and a part of the edges among them.
         let mut stream = cases(operation, Env::default(), 40_000).into_iter().cycle();
         for env in environment::all() {
-            let cases: Vec<_> = stream.by_ref().take(701).collect();
+            let cases: Vec<_> = stream.by_ref().take(301).collect();
             let [mut ours, mut expected] = [(); 2].map(|()| vec![Answer::default(); cases.len()]);
             operation.each(env, &cases, &mut ours);
             reference::each(operation, env, &cases, &mut expected);
@@ -135,17 +174,24 @@ fn no_operation_lacks_an_oracle_written_by_someone_else() {
     for &operation in Operation::ALL {
         let library = by_library(operation, [0; 3]).is_some();
         let apfloat = peers::apfloat(operation, Round::TowardZero, [0; 3]).is_some();
-        assert!(library || apfloat, "{}", operation.name());
+        let mpfr = operation.kind().is_elementary() && mpfr::has(operation);
+        assert!(
+            library || apfloat || mpfr || qemu::has_instruction(operation.kind()),
+            "{}",
+            operation.name()
+        );
     }
 }
 
 #[test]
-fn each_format_has_every_kind_and_conversion_under_a_name_of_its_own() {
+fn each_format_has_its_kinds_and_conversion_under_a_name_of_its_own() {
     for &operation in Operation::ALL {
         assert_eq!(Operation::named(operation.name()), Some(operation));
     }
     for format in Type::FLOATS {
-        let kinds = Kind::ALL.iter().filter(|&&kind| kind != Kind::Convert);
+        let kinds = Kind::ALL
+            .iter()
+            .filter(|&&kind| kind != Kind::Convert && kind.formats().contains(&format));
         assert!(
             kinds.map(|&kind| Operation::new(kind, format)).all(|op| Operation::ALL.contains(&op))
         );

@@ -14,7 +14,7 @@
 mod numeric {
     use core::num::FpCategory;
 
-    use num_traits::float::{FloatCore, TotalOrder};
+    use num_traits::float::{FloatConst, FloatCore, TotalOrder};
     use num_traits::{
         Bounded, ConstOne, ConstZero, FromPrimitive, Inv, MulAdd, Num, NumCast, One, Signed,
         ToPrimitive, Zero,
@@ -166,6 +166,62 @@ mod numeric {
         )*};
     }
     traits!(F16 by to_f32, BF16 by to_f32, F32 by to_f32, F64 by to_f64);
+
+    /// Methods of a trait that call those of the same name in `$owner`.
+    macro_rules! forward {
+        ($owner:ty: $($($name:ident)+: $arguments:tt -> $result:ty;)*) => {
+            $($(forward!(@one $owner, $name $arguments -> $result);)+)*
+        };
+        (@one $owner:ty, $name:ident($($this:ident $(, $operand:ident: $type:ty)*)?) -> $result:ty) => {
+            methods!($name($($this $(, $operand: $type)*)?) -> $result = <$owner>::$name($($this $(, $operand)*)?););
+        };
+    }
+
+    macro_rules! elementary {
+        ($($F:ident),*) => {$(
+            impl num_traits::Float for $F {
+                methods! {
+                    nan() -> Self = FloatCore::nan();
+                    infinity() -> Self = FloatCore::infinity();
+                    neg_infinity() -> Self = FloatCore::neg_infinity();
+                    neg_zero() -> Self = FloatCore::neg_zero();
+                    min_value() -> Self = FloatCore::min_value();
+                    min_positive_value() -> Self = FloatCore::min_positive_value();
+                    epsilon() -> Self = FloatCore::epsilon();
+                    max_value() -> Self = FloatCore::max_value();
+                    integer_decode(self) -> (u64, i16, i8) = FloatCore::integer_decode(self);
+                    abs_sub(self, other: Self) -> Self = Signed::abs_sub(&self, &other);
+                }
+
+                forward! { $F:
+                    is_nan is_infinite is_finite is_normal is_sign_positive is_sign_negative: (self) -> bool;
+                    classify: (self) -> FpCategory;
+                    floor ceil round trunc fract abs signum recip sqrt cbrt to_degrees to_radians: (self) -> Self;
+                    exp exp2 exp_m1 ln log2 log10 ln_1p: (self) -> Self;
+                    sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh: (self) -> Self;
+                    sin_cos: (self) -> (Self, Self);
+                    min max copysign powf log hypot atan2: (self, other: Self) -> Self;
+                    mul_add clamp: (self, a: Self, b: Self) -> Self;
+                    powi: (self, n: i32) -> Self;
+                }
+            }
+        )*};
+    }
+    elementary!(F16, BF16, F32);
+
+    /// Each constant is binary64's, rounded again. None of them is near enough to a tie for that to show.
+    macro_rules! constants {
+        ($($F:ident),*; $names:tt) => { $(constants!(@one $F $names);)* };
+        (@one $F:ident [$($name:ident)*]) => {
+            impl FloatConst for $F {
+                methods!($($name() -> Self = $F::from_f64(core::f64::consts::$name);)*);
+            }
+        };
+    }
+    constants!(F16, BF16, F32, F64; [
+        E FRAC_1_PI FRAC_1_SQRT_2 FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 FRAC_PI_6 FRAC_PI_8
+        LN_10 LN_2 LOG10_E LOG2_E LOG10_2 LOG2_10 PI SQRT_2 TAU
+    ]);
 }
 
 /// Binary formats get the bits. Text formats get the exact number, or for an infinity or a NaN,

@@ -3,6 +3,7 @@
 use core::f64::consts::PI;
 
 use super::{BF16, F16, F32, F64, for_each_float, omitted, run, shown};
+use crate::Class;
 use crate::catalog::{example, kernels};
 
 /// Methods that run a kernel on `self`, each with an example.
@@ -23,6 +24,7 @@ macro_rules! by_kernel {
         }
     )*};
 }
+pub(super) use by_kernel;
 
 macro_rules! methods {
     ($name:ident, $bits:ty, $examples:ident) => {
@@ -80,6 +82,15 @@ macro_rules! methods {
             #[must_use]
             pub fn modf(self) -> (Self, Self) {
                 run!(kernels::modf<Self>, self)
+            }
+
+            /// Which of IEEE 754's ten classes the number is in.
+            #[doc = $examples!("assert_eq!(F32::MIN.class(), subnormal::Class::NegativeNormal);")]
+            #[inline]
+            #[must_use]
+            pub fn class(self) -> Class {
+                let mask: u16 = run!(kernels::class_mask<Self>, self);
+                Class::ALL[mask.trailing_zeros() as usize]
             }
 
             /// 1 with the number's sign, even for a zero, or a NaN for a NaN.

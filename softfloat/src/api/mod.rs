@@ -3,18 +3,24 @@
 // Mutation testing leaves it out, since no test that judges a mutant uses it.
 #[cfg(not(mutating))]
 pub mod batch;
+mod big;
 mod conversions;
 mod decimal;
+mod elementary;
 mod env;
 mod float;
 mod interop;
 mod methods;
 mod operators;
+mod parse;
+mod registers;
+mod rounding;
 pub mod shader;
 mod text;
 
 pub use float::{BF16, Elementary, F16, F32, F64, Float};
-pub use text::ParseError;
+pub use parse::ParseError;
+pub use rounding::WithRounding;
 
 /// Calls `$callback` with each number type, the type of its bits, and a macro that makes the
 /// documentation of an example. Only `F32` shows its examples, since the others' would be the same.

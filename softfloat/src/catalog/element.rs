@@ -6,7 +6,7 @@
 use core::cmp::Ordering;
 
 use crate::format::{Binary, Format};
-use crate::machine::{Cond, Machine, Pair, Word};
+use crate::machine::{Cond, Machine, Pair, Wide, Word};
 use crate::routines::Comparison;
 
 /// A value that is a plain bit pattern.
@@ -84,6 +84,20 @@ impl Operand for i32 {
     }
 }
 
+macro_rules! long_operands {
+    ($($integer:ty),*) => {$(
+        impl Operand for $integer {
+            type Form<M: Machine> = Wide<M>;
+
+            #[inline(always)]
+            fn load<M: Machine>(words: Pair<M>) -> Wide<M> {
+                Wide::new(words.high, words.low)
+            }
+        }
+    )*};
+}
+long_operands!(i64, u64);
+
 /// A type that routines give.
 pub trait Answer {
     /// Its form in a routine.
@@ -107,7 +121,12 @@ macro_rules! answers {
 
 answers! {
     [F: FloatElement] F: |bits => Word<M>| Pair::extend(F::Layout::<M>::new(bits).to_low_bits());
+    [] i16: |n => Word<M>| Pair::extend(n);
+    [] u16: |n => Word<M>| Pair::extend(n);
     [] i32: |n => Word<M>| Pair::extend(n);
+    [] u32: |n => Word<M>| Pair::extend(n);
+    [] i64: |n => Wide<M>| Pair::split(n.0);
+    [] u64: |n => Wide<M>| Pair::split(n.0);
     [] bool: |truth => Cond<M>| Pair::extend(truth.then(1));
     [F: FloatElement] (F, F): |[first, second] => [Word<M>; 2]|
         Pair { low: F::store(first).low, high: F::store(second).low };

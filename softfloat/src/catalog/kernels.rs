@@ -6,10 +6,10 @@ use core::marker::PhantomData;
 
 use super::{Answer, FloatElement, Kernel, Operand, Simd, for_each_operation};
 use crate::Rounding;
-use crate::machine::{Machine, Pair};
+use crate::machine::{Machine, Pair, Wide};
 use crate::routines::Extremum::{Max, MaxMagnitude, Min, MinMagnitude};
 use crate::routines::NanRule::{Drop, DropQuiet, Propagate};
-use crate::routines::{self, Context, Outcome, extremum};
+use crate::routines::{self, Context, Estimate, Integer, Negated, Outcome, extremum};
 
 /// Defines a [`Kernel`] from a call of a routine. A conversion has its kernel already.
 macro_rules! kernel {
@@ -26,7 +26,11 @@ macro_rules! kernel {
 
         impl<$F: FloatElement> Kernel for $name<$F> {
             const WORD_BITS: u32 = $F::WORD_BITS;
-            const SIMD: Simd = Simd::$simd;
+            const SIMD: Simd = match Simd::$simd {
+                // The long routines are worth their compile time on lanes only in binary32.
+                Simd::QuickRun if $F::BITS != 32 => Simd::Never,
+                wanted => wanted,
+            };
 
             #[inline(always)]
             fn apply<M: Machine>($cx: &mut Context<M>, [$($operand,)+ ..]: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {

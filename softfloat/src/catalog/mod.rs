@@ -70,9 +70,9 @@ macro_rules! for_each_operation {
         /// Whether either is a NaN. Only a signalling one is invalid.
         unordered<F: Float>(a: F = 2.0, b: F = 1.0) -> bool = false => { relation!(cx, a, b, false, unordered) };
 
-        /// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
+        /// The architecture's instruction, such as x86's `minss`, Arm's `fmin` or RISC-V's `fmin.s`.
         min<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { routines::instruction_extremum(cx, a, b, false) };
-        /// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
+        /// The architecture's instruction, such as x86's `maxss`, Arm's `fmax` or RISC-V's `fmax.s`.
         max<F: Float>(a: F = 1.0, b: F = -2.0) -> F = 1.0 => { routines::instruction_extremum(cx, a, b, true) };
         /// IEEE 754-2019's `minimum`: any NaN gives a NaN.
         minimum<F: Float>(a: F = 1.0, b: F = -2.0) -> F = -2.0 => { extremum(cx, a, b, Min, Propagate) };
@@ -111,6 +111,94 @@ macro_rules! for_each_operation {
         to_i64<F: Float>(a: F = -1e10) -> i64 = -10_000_000_000i64 => [F as i64];
         /// Rounds to a `u64` in the current mode. Out of range is invalid.
         to_u64<F: Float>(a: F = 1e10) -> u64 = 10_000_000_000u64 => [F as u64];
+
+        /// `a * b - c`, rounded once, as the architecture's instruction computes it.
+        mul_sub<F: Float>(a: F = 1.5, b: F = 2.0, c: F = 1.0) -> F = 2.0 => { routines::negated_mul_add(cx, [a, b, c], Negated::Addend) };
+        /// `-(a * b) + c`, rounded once, as the architecture's instruction computes it.
+        neg_mul_add<F: Float>(a: F = 1.5, b: F = 2.0, c: F = 1.0) -> F = -2.0 => { routines::negated_mul_add(cx, [a, b, c], Negated::Product) };
+        /// `-(a * b) - c`, rounded once, as the architecture's instruction computes it.
+        neg_mul_sub<F: Float>(a: F = 1.5, b: F = 2.0, c: F = 1.0) -> F = -4.0 => { routines::negated_mul_add(cx, [a, b, c], Negated::Both) };
+        /// RISC-V's `fclass`: one of ten bits, from 1 for negative infinity to 0x200 for a quiet NaN.
+        class_mask<F: Float>(a: F = -0.0) -> u16 = 0x8u16 => { routines::class_mask(cx, a) };
+        /// Arm's `frecpe`: `1 / a` to 8 bits.
+        recip_estimate<F: Float>(a: F = 1.0) -> F = 0.998046875 => { @Never routines::recip_estimate(cx, a, Estimate::Arm) };
+        /// Arm's `frsqrte`: `1 / sqrt(a)` to 8 bits.
+        rsqrt_estimate<F: Float>(a: F = 2.0) -> F = 0.705078125 => { @Never routines::rsqrt_estimate(cx, a, Estimate::Arm) };
+        /// Arm's `frecps`: `2 - a * b`, rounded once. Zero times infinity gives 2.
+        recip_step<F: Float>(a: F = 1.5, b: F = 0.5) -> F = 1.25 => { @Never routines::newton_step(cx, a, b, false) };
+        /// Arm's `frsqrts`: `(3 - a * b) / 2`, rounded once. Zero times infinity gives 1.5.
+        rsqrt_step<F: Float>(a: F = 1.5, b: F = 0.5) -> F = 1.125 => { @Never routines::newton_step(cx, a, b, true) };
+        /// RISC-V's `vfrec7`: `1 / a` to 7 bits.
+        recip_estimate7<F: Float>(a: F = 1.0) -> F = 0.99609375 => { @Never routines::recip_estimate(cx, a, Estimate::RiscV) };
+        /// RISC-V's `vfrsqrt7`: `1 / sqrt(a)` to 7 bits.
+        rsqrt_estimate7<F: Float>(a: F = 2.0) -> F = 0.703125 => { @Never routines::rsqrt_estimate(cx, a, Estimate::RiscV) };
+        /// Rounds `a * 2^fraction_bits` to an `i16` in the current mode. Out of range is invalid.
+        to_fixed_i16<F: Float>(a: F = -2.6, fraction_bits: i32 = 4) -> i16 = -42i16 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::I16).map(Wide::low) };
+        /// Rounds `a * 2^fraction_bits` to a `u16` in the current mode. Out of range is invalid.
+        to_fixed_u16<F: Float>(a: F = 2.6, fraction_bits: i32 = 4) -> u16 = 42u16 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::U16).map(Wide::low) };
+        /// Rounds `a * 2^fraction_bits` to an `i32` in the current mode. Out of range is invalid.
+        to_fixed_i32<F: Float>(a: F = -2.6, fraction_bits: i32 = 4) -> i32 = -42 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::I32).map(Wide::low) };
+        /// Rounds `a * 2^fraction_bits` to a `u32` in the current mode. Out of range is invalid.
+        to_fixed_u32<F: Float>(a: F = 2.6, fraction_bits: i32 = 4) -> u32 = 42u32 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::U32).map(Wide::low) };
+        /// Rounds `a * 2^fraction_bits` to an `i64` in the current mode. Out of range is invalid.
+        to_fixed_i64<F: Float>(a: F = -2.6, fraction_bits: i32 = 4) -> i64 = -42i64 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::I64) };
+        /// Rounds `a * 2^fraction_bits` to a `u64` in the current mode. Out of range is invalid.
+        to_fixed_u64<F: Float>(a: F = 2.6, fraction_bits: i32 = 4) -> u64 = 42u64 => { @Never routines::to_fixed(cx, a, fraction_bits, Integer::U64) };
+        /// `n / 2^fraction_bits`, rounded once. It serves the narrower signed types too.
+        from_fixed_i64<F: Float>(n: i64 = -40i64, fraction_bits: i32 = 4) -> F = -2.5 => { @Never routines::from_fixed::<_, F::Layout<_>>(cx, n, fraction_bits, Integer::I64) };
+        /// `n / 2^fraction_bits`, rounded once. It serves the narrower unsigned types too.
+        from_fixed_u64<F: Float>(n: u64 = 40u64, fraction_bits: i32 = 4) -> F = 2.5 => { @Never routines::from_fixed::<_, F::Layout<_>>(cx, n, fraction_bits, Integer::U64) };
+
+        /// `e^a`, correctly rounded.
+        exp<F: Elementary>(a: F = 2.0) -> F = 7.389056 => { @QuickRun routines::exp(cx, a) };
+        /// `2^a`, correctly rounded.
+        exp2<F: Elementary>(a: F = 1.5) -> F = 2.828427 => { @QuickRun routines::exp2(cx, a) };
+        /// `10^a`, correctly rounded.
+        exp10<F: Elementary>(a: F = -2.0) -> F = 0.01 => { @QuickRun routines::exp10(cx, a) };
+        /// `e^a - 1`, correctly rounded.
+        exp_m1<F: Elementary>(a: F = 0.5) -> F = 0.6487213 => { @Never routines::exp_m1(cx, a) };
+        /// The natural logarithm, correctly rounded.
+        ln<F: Elementary>(a: F = 3.0) -> F = 1.0986123 => { @QuickRun routines::ln(cx, a) };
+        /// The logarithm to base 2, correctly rounded.
+        log2<F: Elementary>(a: F = 3.0) -> F = 1.5849625 => { @QuickRun routines::log2(cx, a) };
+        /// The logarithm to base 10, correctly rounded.
+        log10<F: Elementary>(a: F = 1000.0) -> F = 3.0 => { @QuickRun routines::log10(cx, a) };
+        /// `ln(1 + a)`, correctly rounded.
+        ln_1p<F: Elementary>(a: F = 0.5) -> F = 0.4054651 => { @Never routines::ln_1p(cx, a) };
+        /// The sine of an angle in radians, correctly rounded.
+        sin<F: Elementary>(a: F = 1e9) -> F = 0.5458434 => { @QuickRun routines::sin(cx, a) };
+        /// The cosine of an angle in radians, correctly rounded.
+        cos<F: Elementary>(a: F = 2.0) -> F = -0.41614684 => { @QuickRun routines::cos(cx, a) };
+        /// The tangent of an angle in radians, correctly rounded.
+        tan<F: Elementary>(a: F = 1.5) -> F = 14.10142 => { @Never routines::tan(cx, a) };
+        /// The arcsine, correctly rounded.
+        asin<F: Elementary>(a: F = 0.75) -> F = 0.8480621 => { @Never routines::asin(cx, a) };
+        /// The arccosine, correctly rounded.
+        acos<F: Elementary>(a: F = 0.75) -> F = 0.7227343 => { @Never routines::acos(cx, a) };
+        /// The arctangent, correctly rounded.
+        atan<F: Elementary>(a: F = 2.0) -> F = 1.1071488 => { @Never routines::atan(cx, a) };
+        /// The angle of the point `(b, a)`, from -pi to pi, correctly rounded.
+        atan2<F: Elementary>(a: F = 1.0, b: F = -2.0) -> F = 2.6779451 => { @Never routines::atan2(cx, a, b) };
+        /// The hyperbolic sine, correctly rounded.
+        sinh<F: Elementary>(a: F = 1.0) -> F = 1.1752012 => { @Never routines::sinh(cx, a) };
+        /// The hyperbolic cosine, correctly rounded.
+        cosh<F: Elementary>(a: F = 1.0) -> F = 1.5430807 => { @Never routines::cosh(cx, a) };
+        /// The hyperbolic tangent, correctly rounded.
+        tanh<F: Elementary>(a: F = 1.0) -> F = 0.7615942 => { @Never routines::tanh(cx, a) };
+        /// The inverse hyperbolic sine, correctly rounded.
+        asinh<F: Elementary>(a: F = 2.0) -> F = 1.4436355 => { @Never routines::asinh(cx, a) };
+        /// The inverse hyperbolic cosine, correctly rounded.
+        acosh<F: Elementary>(a: F = 2.0) -> F = 1.316958 => { @Never routines::acosh(cx, a) };
+        /// The inverse hyperbolic tangent, correctly rounded.
+        atanh<F: Elementary>(a: F = 0.5) -> F = 0.54930615 => { @Never routines::atanh(cx, a) };
+        /// `a^b`, with the special cases of C's `pow`, correctly rounded.
+        powf<F: Elementary>(a: F = 6.25, b: F = 1.5) -> F = 15.625 => { @Never routines::powf(cx, a, b) };
+        /// `1 / sqrt(a)`, correctly rounded.
+        rsqrt<F: Elementary>(a: F = 3.0) -> F = 0.57735026 => { @Never routines::rsqrt(cx, a) };
+        /// The cube root, correctly rounded.
+        cbrt<F: Elementary>(a: F = -27.0) -> F = -3.0 => { @Never routines::cbrt(cx, a) };
+        /// `sqrt(a^2 + b^2)`, correctly rounded.
+        hypot<F: Elementary>(a: F = 3.0, b: F = 4.0) -> F = 5.0 => { @Never routines::hypot(cx, a, b) };
 
         /// Rounds to the bits of a binary16.
         to_f16(a: F32 = 1.0) -> u16 = 0x3C00u16 => [F32 as F16];

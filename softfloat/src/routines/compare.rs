@@ -1,9 +1,10 @@
-//! Comparisons, and the shader functions that amount to one.
+//! Comparisons, and the functions that amount to a few.
 
+use super::nan::signals;
 use super::{Context, Outcome};
-use crate::Flags;
 use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
+use crate::{Class, Flags};
 
 /// The relation between two numbers. Exactly one field holds.
 #[derive(Clone, Copy)]
@@ -50,8 +51,9 @@ pub fn compare<M: Machine, F: Binary<M>>(
     if cx.wants_flags() && cx.rules_out(comparison.unordered) {
         return Outcome::exact(comparison);
     }
+    let arch = cx.env.arch;
     let invalid =
-        if signaling { comparison.unordered } else { a.is_signaling() | b.is_signaling() };
+        if signaling { comparison.unordered } else { signals(arch, a) | signals(arch, b) };
     Outcome::raising(comparison, invalid, Flags::INVALID)
 }
 
@@ -60,7 +62,11 @@ pub fn compare<M: Machine, F: Binary<M>>(
 pub fn sign<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
     let [a] = cx.read([a]);
     let unit = a.is_nan().select(0, Word(a.magnitude().negate_if(a.is_negative()).0.signum()));
-    Outcome::raising((unit & F::SIGN) | ((unit & 1) * F::ONE), a.is_signaling(), Flags::INVALID)
+    Outcome::raising(
+        (unit & F::SIGN) | ((unit & 1) * F::ONE),
+        signals(cx.env.arch, a),
+        Flags::INVALID,
+    )
 }
 
 /// `a` held to [+0, 1]. A NaN gives +0.
@@ -69,5 +75,21 @@ pub fn saturate<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<
     let [a] = cx.read([a]);
     // As unsigned words, NaNs and all that has a sign bit lie above infinity.
     let held = a.bits().gt(F::INFINITY).select(0, a.bits().min(F::ONE));
-    Outcome::raising(held, a.is_signaling(), Flags::INVALID)
+    Outcome::raising(held, signals(cx.env.arch, a), Flags::INVALID)
+}
+
+/// One bit for the class of `a`, in the order of [`Class`](crate::Class). Nothing is flushed.
+#[inline(always)]
+pub fn class_mask<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+    let mut mask = a.is_negative().select(Class::NegativeZero.word(), Class::PositiveZero.word());
+    for (least, negative, positive) in [
+        (1, Class::NegativeSubnormal, Class::PositiveSubnormal),
+        (F::MIN_NORMAL, Class::NegativeNormal, Class::PositiveNormal),
+        (F::INFINITY, Class::NegativeInfinity, Class::PositiveInfinity),
+    ] {
+        let class = a.is_negative().select(negative.word(), positive.word());
+        mask = a.magnitude().lt(least).select(mask, class);
+    }
+    let nan = signals(cx.env.arch, a).select(Class::SignalingNan.word(), Class::QuietNan.word());
+    Outcome::exact(a.is_nan().select(nan, mask))
 }

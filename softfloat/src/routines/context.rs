@@ -1,6 +1,7 @@
 //! What a routine runs in, and what it gives back.
 
 use super::fields::Fields;
+use crate::arch::DenormalFlag;
 use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
 use crate::{Env, Flags, Rounding};
@@ -32,6 +33,12 @@ impl<M: Machine, T> Outcome<M, T> {
     #[inline(always)]
     pub fn with<U>(self, value: U) -> Outcome<M, U> {
         Outcome { value, flags: self.flags }
+    }
+
+    /// The result as `change` leaves it, with the same flags.
+    #[inline(always)]
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Outcome<M, U> {
+        Outcome { value: change(self.value), flags: self.flags }
     }
 }
 
@@ -92,7 +99,7 @@ impl<M: Machine> Context<M> {
     #[inline(always)]
     pub fn flags<T>(&self, outcome: &Outcome<M, T>) -> Word<M> {
         let mut denormal = self.denormal;
-        if !self.quick && self.env.arch.flags_used_subnormals() {
+        if !self.quick && self.env.arch.rules().denormal_flag.is_for_use() {
             // These exceptions come first, and end the operation before an operand is used.
             denormal =
                 denormal & (outcome.flags & (Flags::INVALID | Flags::DIVIDE_BY_ZERO).word()).eq(0);
@@ -220,13 +227,21 @@ impl<M: Machine> Context<M> {
         any_subnormal: Cond<M>,
         any_nan: Cond<M>,
     ) {
-        let (arch, flushed) = (self.env.arch, self.flushes_inputs::<F>());
-        // Arm's FZ16, unlike its FZ, flushes an operand in silence.
-        if flushed && arch.flags_flushed_subnormals() && !F::IS_HALF {
-            self.denormal = any_subnormal;
-        } else if !flushed && arch.flags_used_subnormals() {
-            self.denormal = any_subnormal & !any_nan;
-        }
+        let flushed = self.flushes_inputs::<F>();
+        let noted = match self.env.arch.rules().denormal_flag {
+            DenormalFlag::FlushedButHalf if flushed && !F::IS_HALF => any_subnormal,
+            DenormalFlag::UsedButHalf if F::IS_HALF => return,
+            rule if rule.is_for_use() && !flushed => any_subnormal & !any_nan,
+            _ => return,
+        };
+        self.denormal = self.denormal | noted;
+    }
+
+    /// `outcome` with no flag at all, not even for a subnormal operand.
+    #[inline(always)]
+    pub(crate) fn silenced(&mut self, outcome: Outcome<M>) -> Outcome<M> {
+        self.denormal = false.into();
+        Outcome::exact(outcome.value)
     }
 
     /// The zero that a sum of terms with the signs of these gives when it is exactly zero.

@@ -5,9 +5,10 @@
 //! number at the top: binary64 fills both halves, and the other formats leave the lower one zero.
 
 use super::fields::Fields;
-use super::nan::{default_nan, nan_result};
+use super::nan::{default_nan, nan_result, signals};
 use super::{Context, Outcome, Unrounded, round};
 use crate::Flags;
+use crate::arch::{DefaultNan, NanChoice};
 use crate::format::Binary;
 use crate::machine::{Machine, Wide, Word};
 
@@ -20,7 +21,14 @@ pub fn convert<M: Machine, S: Binary<M>, D: Binary<M>>(
     // Neither x86 nor Arm flushes the binary16 side of a conversion.
     cx.env.flush_half = false;
     if const { D::FRACTION_BITS > S::FRACTION_BITS && D::EXPONENT_BITS >= S::EXPONENT_BITS } {
-        widen::<M, S, D>(cx, S::new(number.high()))
+        let (a, arch) = (S::new(number.high()), cx.env.arch);
+        let widened = widen::<M, S, D>(cx, a);
+        if cx.is_quick() || arch.rules().default_nan != DefaultNan::InvertedQuietBit {
+            return widened;
+        }
+        // This default NaN has ones to the end of its fraction, where widening has put zeros.
+        let nan = Wide::new(default_nan::<M, D>(arch), if D::IS_SPLIT { u64::MAX } else { 0 });
+        widened.with(Wide::select(a.is_nan(), nan, widened.value))
     } else {
         let rounded = narrow::<M, S, D>(cx, number);
         rounded.with(Wide::new(rounded.value, 0))
@@ -61,7 +69,7 @@ fn narrow<M: Machine, S: Binary<M>, D: Binary<M>>(
     }
     let zero = a.magnitude().lt(if cx.flushes_inputs::<S>() { S::MIN_NORMAL } else { 1 });
     let special = !a.is_finite();
-    let nan = if cx.env.arch.propagates_nans() {
+    let nan = if cx.env.arch.rules().nan_choice != NanChoice::Default {
         let payload = fraction >> (S::POINT - D::FIELD_PLACE);
         sign | D::NAN | (payload & (D::MIN_NORMAL - D::MIN_SUBNORMAL))
     } else {
@@ -69,7 +77,7 @@ fn narrow<M: Machine, S: Binary<M>, D: Binary<M>>(
     };
     finite
         .unless(zero | special, Outcome::exact(sign | special.then(D::INFINITY)))
-        .unless(a.is_nan(), Outcome::raising(nan, a.is_signaling(), Flags::INVALID))
+        .unless(a.is_nan(), Outcome::raising(nan, signals(cx.env.arch, a), Flags::INVALID))
 }
 
 /// A conversion that is exact.

@@ -1,10 +1,11 @@
 //! The many minimum and maximum operations, which differ only in how they treat NaNs.
 
-use super::nan::nan_result;
+use super::nan::{nan_result, signals};
 use super::{Comparison, Context, Outcome};
+use crate::Flags;
+use crate::arch::MinMax;
 use crate::format::Binary;
 use crate::machine::Machine;
-use crate::{Arch, Flags};
 
 /// Which of two numbers is wanted. -0 counts as less than +0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,15 +57,25 @@ pub fn extremum<M: Machine, F: Binary<M>>(
         return Outcome::exact(chosen);
     }
 
-    let signaling = a.is_signaling() | b.is_signaling();
+    let arch = cx.env.arch;
+    let signaling = signals(arch, a) | signals(arch, b);
     let number = a.is_nan().select(y, b.is_nan().select(x, chosen));
     let nan = match rule {
         NanRule::Propagate => any_nan,
         NanRule::Drop => a.is_nan() & b.is_nan(),
         NanRule::DropQuiet => (a.is_nan() & b.is_nan()) | signaling,
     };
-    let chosen = nan.select(nan_result(cx.env.arch, [a, b]).value, number);
-    Outcome::raising(chosen, signaling, Flags::INVALID)
+    let chosen = F::new(nan.select(nan_result(arch, [a, b]).value, number));
+    let mut outcome = Outcome::raising(chosen.bits(), signaling, Flags::INVALID);
+    if arch.rules().rounds_extrema {
+        let subnormal = chosen.is_subnormal();
+        cx.note_subnormals::<F>(subnormal, false.into());
+        if cx.flushes_outputs::<F>() {
+            let flags = outcome.flags | subnormal.then(arch.rules().flushed_result.word());
+            outcome = Outcome { value: chosen.flushed().bits(), flags };
+        }
+    }
+    outcome
 }
 
 /// The architecture's own minimum instruction, or its maximum instruction if `greater`.
@@ -75,10 +86,11 @@ pub fn instruction_extremum<M: Machine, F: Binary<M>>(
     b: F,
     greater: bool,
 ) -> Outcome<M> {
-    let rule = match cx.env.arch {
-        Arch::Arm | Arch::ArmDefaultNan | Arch::Wasm => NanRule::Propagate,
-        Arch::RiscV => NanRule::Drop,
-        Arch::X86 => {
+    let rule = match cx.env.arch.rules().min_max {
+        MinMax::Nan => NanRule::Propagate,
+        MinMax::Number => NanRule::Drop,
+        MinMax::NumberIfQuiet => NanRule::DropQuiet,
+        MinMax::SecondOperand => {
             // C's `a < b ? a : b`, so any NaN or two zeros give the second operand as it is.
             let [a, b] = cx.read([a, b]);
             let comparison = Comparison::of(a, b);

@@ -10,6 +10,7 @@ use super::multiply::product;
 use super::nan::fused_nan;
 use super::round::pack;
 use super::{Context, Outcome, Unrounded};
+use crate::arch::Negation;
 use crate::format::Binary;
 use crate::machine::{Machine, Wide};
 
@@ -84,4 +85,42 @@ pub fn mul_add<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, c: F) 
     finite
         .unless(largest.eq(F::INFINITY), Outcome::exact(infinity))
         .unless(nan, fused_nan(cx.env.arch, [a, b, c], invalid_product))
+}
+
+/// The terms of `a * b + c` that a fused instruction negates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Negated {
+    /// `a * b - c`.
+    Addend,
+    /// `-(a * b) + c`.
+    Product,
+    /// `-(a * b) - c`.
+    Both,
+}
+
+/// A fused multiply-add with negated terms, as the architecture's instruction computes it.
+#[inline(always)]
+pub fn negated_mul_add<M: Machine, F: Binary<M>>(
+    cx: &mut Context<M>,
+    [a, b, c]: [F; 3],
+    terms: Negated,
+) -> Outcome<M> {
+    let (product, addend) = (terms != Negated::Addend, terms != Negated::Product);
+    // Negating the result negates both terms.
+    let result = product && cx.env.arch.rules().negation == Negation::RoundedResult;
+    let (a, c) = (negate_if(cx, a, product != result), negate_if(cx, c, addend != result));
+    let sum = mul_add(cx, a, b, c);
+    sum.with(negate_if(cx, F::new(sum.value), result).bits())
+}
+
+/// `-a` if `wanted`, as part of a fused instruction. Most architectures leave a NaN's sign alone.
+#[inline(always)]
+pub(super) fn negate_if<M: Machine, F: Binary<M>>(cx: &Context<M>, a: F, wanted: bool) -> F {
+    let negated = a.bits() ^ if wanted { F::SIGN } else { 0 };
+    // The quick run of `mul_add` rules out NaNs.
+    if cx.is_quick() || cx.env.arch.rules().negation == Negation::Operands {
+        F::new(negated)
+    } else {
+        F::new(a.is_nan().select(a.bits(), negated))
+    }
 }

@@ -146,13 +146,46 @@ pub fn to_integer<M: Machine, F: Binary<M>>(
         if to.bits > M::BITS { limit.lt(whole.value) } else { limit.low().lt(whole.value.low()) };
     let invalid = a.magnitude().ge(F::power_of_two(to.bits)) | beyond;
     let integer = whole.value.negate_if(negative);
-    let [nan, too_large, too_small] =
-        cx.env.arch.invalid_integers(to.most_negative_magnitude().wrapping_neg(), to.largest());
+    let (min, max) = (to.most_negative_magnitude().wrapping_neg(), to.largest());
+    let [nan, too_large, too_small] = cx.env.arch.rules().invalid_integer.results(min, max);
     let out_of_range = Wide::select(negative, too_small.into(), too_large.into());
     let substitute = Wide::select(a.is_nan(), nan.into(), out_of_range);
     Outcome {
         value: Wide::select(invalid, substitute, integer),
         flags: invalid.select(Flags::INVALID.word(), whole.flags),
+    }
+}
+
+/// An integer, taken apart as a float would be.
+pub(super) struct Normalized<M: Machine> {
+    /// The sign, in the top bit.
+    pub sign: Word<M>,
+    /// The biased exponent.
+    pub exponent: Word<M>,
+    /// The magnitude with its leading one at the top. Bit 0 is sticky.
+    pub top_aligned: Word<M>,
+    /// Whether the integer is zero, which leaves the exponent meaningless.
+    pub zero: Cond<M>,
+}
+
+impl Integer {
+    /// Takes a value of this type apart. The high word counts only for types wider than a word.
+    #[inline(always)]
+    pub(super) fn normalize<M: Machine, F: Binary<M>>(self, n: Wide<M>) -> Normalized<M> {
+        let long = self.bits > M::BITS;
+        let top = if long { n.high() } else { n.low() };
+        let sign = if self.signed { top & F::SIGN } else { Word::from(0) };
+        let magnitude = n.negate_if(sign.is_negative());
+
+        let (top_aligned, exponent) = if long {
+            let (moved, shift) = magnitude.normalize();
+            (moved.high_sticky(), Word::from(F::BIAS + 2 * M::BITS - 1) - shift)
+        } else {
+            let shift = (magnitude.low() | 1).leading_zeros();
+            (magnitude.low() << shift, Word::from(F::BIAS + M::BITS - 1) - shift)
+        };
+        let zero = if long { n.high() | n.low() } else { n.low() }.eq(0);
+        Normalized { sign, exponent, top_aligned, zero }
     }
 }
 
@@ -163,19 +196,7 @@ pub fn from_integer<M: Machine, F: Binary<M>>(
     n: Wide<M>,
     from: Integer,
 ) -> Outcome<M> {
-    let long = from.bits > M::BITS;
-    let top = if long { n.high() } else { n.low() };
-    let sign = if from.signed { top & F::SIGN } else { Word::from(0) };
-    let magnitude = n.negate_if(sign.is_negative());
-
-    let (top_aligned, exponent) = if long {
-        let (moved, shift) = magnitude.normalize();
-        (moved.high_sticky(), Word::from(F::BIAS + 2 * M::BITS - 1) - shift)
-    } else {
-        let shift = (magnitude.low() | 1).leading_zeros();
-        (magnitude.low() << shift, Word::from(F::BIAS + M::BITS - 1) - shift)
-    };
-
+    let Normalized { sign, exponent, top_aligned, zero } = from.normalize::<M, F>(n);
     let base = sign | (exponent << F::FIELD_PLACE);
     let rounded = if from.bits > F::BIAS {
         // Only binary16 can overflow.
@@ -186,7 +207,6 @@ pub fn from_integer<M: Machine, F: Binary<M>>(
     } else {
         Outcome::exact(base - F::MIN_NORMAL + (top_aligned >> F::EXPONENT_BITS))
     };
-    let zero = if long { n.high() | n.low() } else { n.low() }.eq(0);
     // Zero is too common among short integers to be worth a branch. But with neither a branch nor
     // flags, compilers vectorise the caller's loop for SSE2, which has no shifts by lane.
     if (from.bits > 16 || !cx.wants_flags()) && cx.rules_out(zero) {

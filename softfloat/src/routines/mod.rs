@@ -24,9 +24,11 @@ mod context;
 mod convert;
 mod divide;
 pub mod elementary;
+mod estimate;
 mod exponent;
 mod extremum;
 mod fields;
+mod fixed;
 mod fused;
 mod integer;
 mod multiply;
@@ -34,19 +36,21 @@ mod nan;
 mod round;
 mod sqrt;
 
-pub use add::{add, sub};
-pub use compare::{Comparison, compare, saturate, sign};
-pub use context::{Context, Outcome};
-pub use convert::convert;
-pub use divide::{div, fmod, remainder};
+pub use add::*;
+pub use compare::*;
+pub use context::*;
+pub use convert::*;
+pub use divide::*;
 pub use elementary::{
     acos, acosh, asin, asinh, atan, atan2, atanh, cbrt, cos, cosh, exp, exp_m1, exp2, exp10, hypot,
     ln, ln_1p, log2, log10, powf, rsqrt, sin, sinh, tan, tanh,
 };
-pub use exponent::{frexp, logb, next_down, next_up, scalbn};
-pub use extremum::{Extremum, NanRule, extremum, instruction_extremum};
-pub use fused::mul_add;
-pub use integer::{Integer, from_integer, modf, round_to_integral, to_integer};
-pub use multiply::mul;
-pub use round::{Unrounded, round};
-pub use sqrt::sqrt;
+pub use estimate::*;
+pub use exponent::*;
+pub use extremum::*;
+pub use fixed::*;
+pub use fused::*;
+pub use integer::*;
+pub use multiply::*;
+pub use round::*;
+pub use sqrt::*;

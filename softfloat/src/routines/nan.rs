@@ -1,6 +1,7 @@
 //! Which NaN an operation gives. The arithmetic decides only where its result is one.
 
 use super::{Context, Outcome};
+use crate::arch::{AddendPlace, DefaultNan, InvalidProduct, NanChoice};
 use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
 use crate::{Arch, Flags};
@@ -8,7 +9,21 @@ use crate::{Arch, Flags};
 /// The NaN that an invalid operation makes.
 #[inline(always)]
 pub(super) fn default_nan<M: Machine, F: Binary<M>>(arch: Arch) -> Word<M> {
-    Word::from(if arch.has_negative_default_nan() { F::SIGN | F::NAN } else { F::NAN })
+    Word::from(match arch.rules().default_nan {
+        DefaultNan::Positive => F::NAN,
+        DefaultNan::Negative => F::SIGN | F::NAN,
+        DefaultNan::InvertedQuietBit => F::NAN - F::MIN_SUBNORMAL,
+    })
+}
+
+/// Whether the architecture takes `a` for a signalling NaN.
+#[inline(always)]
+pub(super) fn signals<M: Machine, F: Binary<M>>(arch: Arch, a: F) -> Cond<M> {
+    if arch.rules().default_nan == DefaultNan::InvertedQuietBit {
+        a.magnitude().ge(F::NAN)
+    } else {
+        a.is_signaling()
+    }
 }
 
 /// The outcome of an operation whose result is a NaN, be it an operand's or a new one.
@@ -17,38 +32,48 @@ pub(super) fn nan_result<M: Machine, F: Binary<M>, const N: usize>(
     arch: Arch,
     operands: [F; N],
 ) -> Outcome<M> {
+    let choice = arch.rules().nan_choice;
     let mut bits = default_nan::<M, F>(arch);
     let (mut any_nan, mut any_signaling) = (Cond::from(false), Cond::from(false));
     // Later choices override earlier ones, so going backward lets the first NaN win.
     for index in (0..N).rev() {
         let operand = operands[index];
         any_nan = any_nan | operand.is_nan();
-        any_signaling = any_signaling | operand.is_signaling();
-        if arch.propagates_nans() {
-            bits = operand.is_nan().select(operand.bits(), bits);
+        any_signaling = any_signaling | signals(arch, operand);
+        if choice != NanChoice::Default {
+            bits = operand.is_nan().select(operand.bits() | F::QUIET, bits);
         }
     }
-    if arch.prefers_signaling_nans() {
+    if choice == NanChoice::FirstSignaling {
         for index in (0..N).rev() {
-            bits = operands[index].is_signaling().select(operands[index].bits(), bits);
+            bits = signals(arch, operands[index]).select(operands[index].bits() | F::QUIET, bits);
         }
     }
-    Outcome::raising(bits | F::QUIET, any_signaling | !any_nan, Flags::INVALID)
+    Outcome::raising(bits, any_signaling | !any_nan, Flags::INVALID)
 }
 
 /// [`nan_result`] for `a * b + c`, where the product may be infinity times zero.
 #[inline(always)]
 pub(super) fn fused_nan<M: Machine, F: Binary<M>>(
     arch: Arch,
-    [a, b, c]: [F; 3],
+    [a, b, mut c]: [F; 3],
     invalid_product: Cond<M>,
 ) -> Outcome<M> {
-    if !arch.examines_addend_first() {
-        return nan_result(arch, [a, b, c]);
+    let rules = arch.rules();
+    if rules.invalid_product == InvalidProduct::InvalidDefault {
+        // The product overrides a quiet NaN in the addend, so that is replaced by a number.
+        c = F::new((invalid_product & !signals(arch, c)).select(0, c.bits()));
     }
-    // An invalid product overrides a quiet NaN in the addend, so that is replaced by a number.
-    let overridden = invalid_product & !c.is_signaling();
-    nan_result(arch, [F::new(overridden.select(0, c.bits())), a, b])
+    let operands = match rules.addend_place {
+        AddendPlace::First => [c, a, b],
+        AddendPlace::Second => [a, c, b],
+        AddendPlace::Last => [a, b, c],
+    };
+    let mut nan = nan_result(arch, operands);
+    if rules.invalid_product == InvalidProduct::InvalidAddend {
+        nan.flags = nan.flags | invalid_product.then(Flags::INVALID.word());
+    }
+    nan
 }
 
 impl<M: Machine> Context<M> {

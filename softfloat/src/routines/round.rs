@@ -187,7 +187,7 @@ pub(super) fn pack<M: Machine, F: Binary<M>>(cx: &Context<M>, number: Unrounded<
         overflow.select((Flags::OVERFLOW | Flags::INEXACT).word(), rounded.flags | underflow);
     let outcome = Outcome { value: (magnitude.min(limit) << F::PADDING) | sign, flags };
     if cx.flushes_outputs::<F>() {
-        return outcome.unless(tiny, Outcome::raising(sign, tiny, env.arch.flushed_result_flags()));
+        return outcome.unless(tiny, Outcome::raising(sign, tiny, env.arch.rules().flushed_result));
     }
     outcome
 }

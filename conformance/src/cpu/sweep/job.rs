@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use subnormal::Env;
+use subnormal::{Arch, Env};
 
 use super::space::Block;
 use super::subject::ColumnKernel;
@@ -75,6 +75,8 @@ impl Job {
     pub fn new(operation: Operation, env: Env, subject: &Subject, space: Space) -> Option<Self> {
         Space::of(operation).contains(&space).then_some(())?;
         let &Subject { name, tolerance, kernel, .. } = subject;
+        // A subject that knows no architectures gives IEEE 754's quiet NaNs, which signal on this one.
+        (!tolerance.nans || env.arch != Arch::MipsLegacy).then_some(())?;
         let (kernel, fpu) = (kernel(operation, env)?, HostFpu::for_env(operation, env));
         Some(Self { operation, env, space, subject: name, tolerance, kernel, fpu })
     }
@@ -188,7 +190,9 @@ impl Job {
         tally: &mut Tally,
     ) {
         for (index, (&found, &expected)) in found.iter().zip(expected).enumerate() {
-            if found != expected && !self.tolerance.accepts(self.operation, found, expected) {
+            if found != expected
+                && !self.tolerance.accepts(self.operation, self.env.arch, found, expected)
+            {
                 tally.wrong += 1;
                 if tally.examples.len() < MAX_EXAMPLES {
                     let [found, expected] =
@@ -202,8 +206,9 @@ impl Job {
 
     fn words_agree(&self, ours: &[u32], theirs: &[u32]) -> bool {
         let outcome = |&word: &u32| Answer::new(word.into(), 0);
-        let agree =
-            |(a, b)| a == b || self.tolerance.accepts(self.operation, outcome(a), outcome(b));
+        let agree = |(a, b)| {
+            a == b || self.tolerance.accepts(self.operation, self.env.arch, outcome(a), outcome(b))
+        };
         ours == theirs || ours.iter().zip(theirs).all(agree)
     }
 

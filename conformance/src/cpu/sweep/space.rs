@@ -129,6 +129,8 @@ impl Space {
             [ty] if ty.width() <= 32 => &[Self::All],
             [_] if operation.results() == [Type::F32] => &[Self::Wide],
             [_] => &[Self::Wide, Self::Aimed],
+            [Type::F32, _] if operation.kind().is_fixed_point() => &[Self::Aimed],
+            [Type::F32, _] if operation.kind().is_elementary() => &[Self::Exponents, Self::Aimed],
             [Type::F32, ..] => &[Self::Exponents, Self::Partners],
             [Type::F64, Type::F64] => &[Self::Exponents, Self::Aimed],
             [Type::F16 | Type::Bf16, Type::Signed(_)] => &[Self::Partners],

@@ -1,7 +1,7 @@
 //! The implementations that a sweep can test.
 
 use subnormal::batch::Level;
-use subnormal::{Env, Rounding};
+use subnormal::{Arch, Env, Rounding};
 
 use super::templates;
 use crate::cpu::batch::{self, Call, Word};
@@ -107,7 +107,15 @@ fn on(level: Level, operation: Operation, env: Env) -> Option<Runner> {
 
 /// Whether `env` gives the same numbers as the default environment.
 fn is_plain(operation: Operation, env: Env) -> bool {
-    let own_rules = matches!(operation.kind(), Kind::Min | Kind::Max);
+    use Kind::*;
+    let own_rules = match operation.kind() {
+        Min | Max => true,
+        NegMulAdd | NegMulSub => env.arch == Arch::PowerPc,
+        RecipEstimate | RsqrtEstimate | RecipStep | RsqrtStep => {
+            matches!(env.arch, Arch::ArmAlternate | Arch::ArmAlternateDefaultNan)
+        }
+        _ => false,
+    };
     env.rounding == Rounding::NearestEven
         && !(env.flush_inputs || env.flush_outputs || env.flush_half)
         && (!own_rules || env.arch == Env::default().arch)

@@ -143,17 +143,17 @@ impl Diagnosis {
 impl Alternative {
     /// Widens the tolerance as far as these lines need. Returns false if none would do.
     fn fit(&mut self, cases: &[Operands], found: &[Answer], room: &mut Vec<Answer>) -> bool {
-        let operation = self.function.operation;
+        let (operation, arch) = (self.function.operation, self.function.env.arch);
         let mut differences =
             found.iter().zip(self.function.each(cases, room)).filter(|(a, b)| a != b);
         differences.all(|(&found, &expected)| {
             let tolerance = &mut self.tolerance;
             tolerance.flags |= found.flags != expected.flags;
-            if !tolerance.accepts(operation, found, expected) {
+            if !tolerance.accepts(operation, arch, found, expected) {
                 tolerance.invalid_integers |= operation.converts_to_integer();
                 tolerance.nans |= !operation.converts_to_integer();
             }
-            tolerance.accepts(operation, found, expected)
+            tolerance.accepts(operation, arch, found, expected)
         })
     }
 

@@ -27,7 +27,7 @@ use diagnose::{Diagnosis, Difference};
 pub use literal::{BadOperand, integer};
 pub use read::MAX_LINE;
 use read::{Reader, Row};
-use subnormal::Env;
+use subnormal::{Arch, Env};
 pub use value::Value;
 use write::Writer;
 
@@ -211,8 +211,9 @@ impl Function {
         self.read(reader, |rows, cases, expected| {
             let found = rows.iter().map(said).enumerate();
             let differences: Vec<_> = found.filter(|&(i, found)| found != expected[i]).collect();
-            let is_wrong =
-                |&&(i, found): &&Difference| !tolerance.accepts(self.operation, found, expected[i]);
+            let is_wrong = |&&(i, found): &&Difference| {
+                !tolerance.accepts(self.operation, self.env.arch, found, expected[i])
+            };
             let mut wrong = differences.iter().filter(is_wrong).peekable();
             diagnosis.observe(cases, &differences, wrong.peek().is_some());
             let last = wrong.find(|&&(i, found)| {
@@ -251,12 +252,19 @@ impl Function {
 
 impl Tolerance {
     /// Whether `found` is near enough to `expected`.
-    pub fn accepts(self, operation: Operation, found: Answer, expected: Answer) -> bool {
+    pub fn accepts(
+        self,
+        operation: Operation,
+        arch: Arch,
+        found: Answer,
+        expected: Answer,
+    ) -> bool {
         let any_integer = self.invalid_integers
             && operation.converts_to_integer()
             && expected.flags & flag::INVALID != 0;
         let alike = |(found, expected): (Value, Value)| {
-            found == expected || (self.nans && found.is_quiet_nan() && expected.is_quiet_nan())
+            found == expected
+                || (self.nans && found.is_quiet_nan(arch) && expected.is_quiet_nan(arch))
         };
         let [ours, theirs] = [found, expected].map(|side| Value::results(operation, side));
         (self.flags || found.flags == expected.flags)

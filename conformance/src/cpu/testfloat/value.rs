@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use subnormal::Arch;
+
 use crate::oracle::operation::types::with_float;
 use crate::oracle::operation::{Answer, Format, FromBits, Operands, Operation, Type};
 
-/// A bit pattern with its type. `Display` gives its value and its fields.
+/// A bit pattern with its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Value {
     /// The type.
@@ -33,15 +35,20 @@ impl Value {
         format!("{:01$X}", self.bits, self.ty.digits())
     }
 
-    pub(super) fn is_quiet_nan(self) -> bool {
-        self.ty.format().is_some_and(|f| f.is_nan(self.bits) && self.bits & f.quiet_bit() != 0)
+    pub(super) fn is_quiet_nan(self, arch: Arch) -> bool {
+        self.ty.format().is_some_and(|format| format.is_quiet_nan(self.bits, arch))
     }
 
-    fn explain_float(self, format: Format, out: &mut fmt::Formatter) -> fmt::Result {
+    /// Its value and its fields. The architecture decides which NaNs are quiet.
+    pub fn explained(self, arch: Arch) -> impl fmt::Display {
+        Explained(self, arch)
+    }
+
+    fn explain_float(self, format: Format, arch: Arch, out: &mut fmt::Formatter) -> fmt::Result {
         let Self { ty, bits } = self;
         let (exponent, fraction) = (format.exponent(bits), format.fraction(bits));
         let class = match (exponent, fraction) {
-            _ if self.is_quiet_nan() => "quiet NaN",
+            _ if self.is_quiet_nan(arch) => "quiet NaN",
             _ if format.is_nan(bits) => "signalling NaN",
             _ if exponent == format.exponent(format.infinity()) => "infinite",
             (0, 0) => "zero",
@@ -60,17 +67,20 @@ impl Value {
     }
 }
 
-impl fmt::Display for Value {
+struct Explained(Value, Arch);
+
+impl fmt::Display for Explained {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let name = |names: &[&'static str]| names.get(self.bits as usize).copied().unwrap_or("?");
-        match (self.ty, self.ty.format()) {
-            (_, Some(format)) => self.explain_float(format, out),
+        let &Self(value @ Value { ty, bits }, arch) = self;
+        let name = |names: &[&'static str]| names.get(bits as usize).copied().unwrap_or("?");
+        match (ty, ty.format()) {
+            (_, Some(format)) => value.explain_float(format, arch, out),
             (Type::Bool, _) => out.write_str(name(&["false", "true"])),
             (Type::Order, _) => out.write_str(name(&["less", "equal", "greater", "unordered"])),
             (Type::Class, _) => {
                 out.write_str(name(&["NaN", "infinite", "zero", "subnormal", "normal"]))
             }
-            (ty, _) => write!(out, "{}", ty.integer(self.bits)),
+            _ => write!(out, "{}", ty.integer(bits)),
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! Only integer arithmetic is used, so the cases don't depend on the host's FPU or its mode.
 
+use super::elementary;
 use super::rng::{Rng, ones};
 use crate::oracle::operation::{Format, Kind, Operands, Operation, Type};
 
@@ -72,18 +73,32 @@ impl<const EXPONENT: u32, const FRACTION: u32> Value<EXPONENT, FRACTION> {
         }
         let pair = |[a, b]: [u64; 2]| [a, b, 0];
         let single = match kind {
-            Kind::MulAdd => return Self::fused(style, rng),
+            _ if kind.is_elementary() => return elementary::case(kind, Self::FORMAT, style, rng),
+            _ if kind.is_fused() => return Self::fused(style, rng),
             Kind::Mul => return pair(Self::factors(style, rng).map(|factor| factor.bits(rng))),
             Kind::Div => return pair(Self::quotient(rng)),
             Kind::Remainder | Kind::Fmod => return pair(Self::multiple(rng)),
             Kind::Scalbn => return pair(Self::scaling(rng)),
+            Kind::RecipStep => return pair(Self::factors_near(2 * Self::ONE, rng)),
+            Kind::RsqrtStep => return pair(Self::factors_near(3 * Self::ONE, rng)),
+            Kind::FromFixedI64 | Kind::FromFixedU64 => {
+                return pair(Self::fixed_point(types[0], result, rng));
+            }
+            _ if kind.is_fixed_point() => return pair(Self::near_fixed_point(result, rng)),
+            Kind::RecipEstimate
+            | Kind::RsqrtEstimate
+            | Kind::RecipEstimate7
+            | Kind::RsqrtEstimate7 => {
+                let exponent = result_exponent(Self::FORMAT, rng);
+                Self { exponent, significand: Self::ONE | rng.bits(FRACTION) }.bits(rng)
+            }
             _ if types.len() == 2 => return pair(Self::terms(style, rng)),
             Kind::Sqrt => Self::square(rng),
             Kind::Convert if types[0].format().is_none() => integer(types[0], result, rng),
             Kind::Convert if rounds => narrowing(Self::FORMAT, result, rng),
             Kind::Convert if types[0].width() == 16 => any_float(Self::FORMAT, rng),
             _ if style.is_multiple_of(4) => any_float(Self::FORMAT, rng),
-            _ => Self::near_integer(result, rng),
+            _ => Self::near_integer(result, rng).bits(rng),
         };
         [single, 0, 0]
     }
@@ -258,14 +273,39 @@ impl<const EXPONENT: u32, const FRACTION: u32> Value<EXPONENT, FRACTION> {
     }
 
     /// A number near an integer, a half, or the limit of the result's type.
-    fn near_integer(result: Type, rng: &mut Rng) -> u64 {
+    fn near_integer(result: Type, rng: &mut Rng) -> Self {
         let width = result.width() as i32;
         let (low, high) =
             rng.pick(&[(-2, 2), (0, Self::PRECISION), (width - 2, width), (-Self::PRECISION, 66)]);
         let mut value = Self::with_exponent(Self::BIAS + rng.between(low, high), rng);
         let dropped = (Self::BIAS + FRACTION as i32 - value.exponent).clamp(0, FRACTION as i32);
         value.significand = rng.near_tie(value.significand, dropped as u32);
-        value.bits(rng)
+        value
+    }
+
+    /// Two factors whose product is close to `target / ONE`, as in a Newton step.
+    fn factors_near(target: u64, rng: &mut Rng) -> [u64; 2] {
+        let [first, second] = Self::split(Self::BIAS, rng);
+        let a = Self::with_exponent(first, rng);
+        let point = if Self::IS_WIDE { 64 } else { 32 };
+        let quotient = (u128::from(target) << point) / u128::from(a.significand);
+        [a, Self::truncate(second, quotient, point).nudge(rng)].map(|factor| factor.bits(rng))
+    }
+
+    /// A number, and a count of fraction bits that takes it near an integer.
+    fn near_fixed_point(result: Type, rng: &mut Rng) -> [u64; 2] {
+        let scaled = Self::near_integer(result, rng);
+        let far = scaled.exponent - result_exponent(Self::FORMAT, rng);
+        let bits = if rng.one_in(4) { far } else { rng.between(0, result.width() as i32) };
+        [Self { exponent: scaled.exponent - bits, ..scaled }.bits(rng), u64::from(bits as u32)]
+    }
+
+    /// An integer that is hard to round, and a count of fraction bits. Some take it out of range.
+    fn fixed_point(ty: Type, result: Type, rng: &mut Rng) -> [u64; 2] {
+        let n = integer(ty, result, rng);
+        let exponent = Self::BIAS + (ty.integer(n).unsigned_abs() | 1).ilog2() as i32;
+        let far = exponent - result_exponent(Self::FORMAT, rng);
+        [n, u64::from(if rng.one_in(2) { far } else { rng.between(0, 64) } as u32)]
     }
 }
 

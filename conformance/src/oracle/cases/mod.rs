@@ -16,6 +16,7 @@
 //! ```
 
 mod aimed;
+mod elementary;
 mod rng;
 
 use aimed::Aim;

@@ -170,7 +170,7 @@ macro_rules! order {
 pub(super) fn kernels(operation: Operation) -> Option<(Scalar, Option<Packed>)> {
     use Kind::*;
     use std::is_x86_feature_detected as has;
-    if !(has!("avx2") && has!("fma") && has!("f16c")) {
+    if !(has!("avx2") && has!("fma") && has!("f16c")) || operation.kind().is_fixed_point() {
         return None;
     }
     let (ty, result) = (operation.operands()[0], operation.results()[0]);
@@ -189,6 +189,9 @@ pub(super) fn kernels(operation: Operation) -> Option<(Scalar, Option<Packed>)> 
         Max => arithmetic!(ty, "vmax"),
         // The 132 form is first * third + second, so a, b and c are in the order of the formula.
         MulAdd => arithmetic!(ty, "vfmadd132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
+        MulSub => arithmetic!(ty, "vfmsub132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
+        NegMulAdd => arithmetic!(ty, "vfnmadd132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
+        NegMulSub => arithmetic!(ty, "vfnmsub132", "xmm0, xmm2, xmm1", "ymm0, ymm2, ymm1"),
         Sqrt => arithmetic!(ty, "vsqrt", "xmm0, xmm0, xmm0", "ymm0, ymm0"),
         // In the immediate, 4 selects MXCSR's rounding mode and 8 suppresses inexact.
         RoundToIntegral => arithmetic!(ty, "vround", "xmm0, xmm0, xmm0, 12", "ymm0, ymm0, 12"),

@@ -70,35 +70,48 @@ pub mod flag {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Operation {
     kind: Kind,
-    /// The type of the first operand.
+    /// The format, or the type that a conversion takes.
     from: Type,
     /// The format that a conversion gives. For other kinds it is `from` again.
     to: Type,
 }
 
+/// Every kind but `Convert`, and a conversion from every type.
+const ROOM_PER_FORMAT: usize = Kind::ALL.len() - 1 + Type::NUMBERS.len();
+const ROOM: usize = Type::FLOATS.len() * ROOM_PER_FORMAT;
+
 impl Operation {
     /// Every operation: for each format, its own kinds and then the conversions to it.
-    pub const ALL: &[Self] = &{
-        let (kinds, sources) = (Kind::ALL.len() - 1, Type::NUMBERS.len() - 1);
-        const COUNT: usize = Type::FLOATS.len() * (Kind::ALL.len() + Type::NUMBERS.len() - 2);
-        let mut all = [Self::Add; COUNT];
-        let mut i = 0;
-        while i < COUNT {
-            let (format, row) = (i / (kinds + sources), i % (kinds + sources));
-            all[i] = match row.checked_sub(kinds) {
-                None => Self::new(Kind::ALL[row], Type::FLOATS[format]),
-                // `NUMBERS` starts with the formats, and the conversion to itself is skipped.
-                Some(source) => Self::conversion(
-                    Type::NUMBERS[source + (source >= format) as usize],
-                    Type::FLOATS[format],
-                ),
-            };
-            i += 1;
-        }
-        all
+    pub const ALL: &[Self] = {
+        const LISTED: ([Operation; ROOM], usize) = Operation::list();
+        LISTED.0.split_at(LISTED.1).0
     };
 
-    /// `kind` in one of [`Type::FLOATS`]. For [`Kind::Convert`], use [`Self::conversion`].
+    /// [`ALL`](Self::ALL) at the start of an array, and its length.
+    const fn list() -> ([Self; ROOM], usize) {
+        let (mut all, mut length, mut slot) = ([Self::Add; ROOM], 0, 0);
+        while slot < ROOM {
+            let (format, row) = (slot / ROOM_PER_FORMAT, slot % ROOM_PER_FORMAT);
+            // Every list of formats or numbers starts as `FLOATS` does.
+            let operation = match row.checked_sub(Kind::ALL.len() - 1) {
+                None if format < Kind::ALL[row].formats().len() => {
+                    Some(Self::new(Kind::ALL[row], Type::FLOATS[format]))
+                }
+                Some(source) if source != format => {
+                    Some(Self::conversion(Type::NUMBERS[source], Type::FLOATS[format]))
+                }
+                _ => None,
+            };
+            if let Some(operation) = operation {
+                all[length] = operation;
+                length += 1;
+            }
+            slot += 1;
+        }
+        (all, length)
+    }
+
+    /// `kind` in one of its [formats](Kind::formats). For [`Kind::Convert`], use [`Self::conversion`].
     pub const fn new(kind: Kind, format: Type) -> Self {
         assert!(format.format().is_some() && !matches!(kind, Kind::Convert));
         Self { kind, from: format, to: format }
@@ -136,7 +149,8 @@ impl Operation {
     }
 
     fn spell(self) -> String {
-        if self.kind == Kind::Convert || self.converts_to_integer() {
+        if self.kind == Kind::Convert || (self.converts_to_integer() && !self.kind.is_fixed_point())
+        {
             format!("{}_to_{}", self.from.name(), self.results()[0].name())
         } else {
             format!("{}_{}", self.from.name(), self.kind.suffix())
@@ -167,33 +181,18 @@ impl Operation {
         outcome[0]
     }
 
-    /// Whether its only result is of an integer type.
+    /// Whether it rounds a number to an integer type.
     #[inline]
     pub const fn converts_to_integer(self) -> bool {
         matches!(self.results(), [Type::Signed(_) | Type::Unsigned(_)])
-    }
-
-    /// Whether its results depend on the rounding mode.
-    pub const fn rounds(self) -> bool {
-        use Kind::*;
-        match self.kind {
-            Add | Sub | Mul | MulAdd | Div | Sqrt | Scalbn => true,
-            RoundToIntegral | RoundToIntegralExact => true,
-            ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => true,
-            Convert => !self.to.holds_all_of(self.from),
-            Remainder | Fmod | Logb | Frexp | Modf | NextUp | NextDown | Sign | Saturate => false,
-            Eq | Lt | Le | EqSignaling | LtQuiet | LeQuiet | Unordered => false,
-            CompareQuiet | CompareSignaling | TotalOrder | Classify | Neg | Abs | CopySign => false,
-            Min | Minimum | MinimumMagnitude | MinimumNumber | MinimumNumberMagnitude => false,
-            Max | Maximum | MaximumMagnitude | MaximumNumber | MaximumNumberMagnitude => false,
-            MinNum | MaxNum | MinNumMagnitude | MaxNumMagnitude => false,
-        }
+            && !matches!(self.kind, Kind::ClassMask)
     }
 
     /// Whether it has one result, and that and every operand fit in 32 bits.
     pub const fn fits_words(self) -> bool {
         // No later operand is wider than 32 bits unless the first is.
-        matches!(self.results(), [result] if result.width() <= 32) && self.from.width() <= 32
+        matches!(self.results(), [result] if result.width() <= 32)
+            && self.operands()[0].width() <= 32
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Neg;
 
 use subnormal::{Env, Flags};
 
-use super::types::{FromBits, Results, with_conversion, with_float};
+use super::types::{FromBits, Results, with_conversion, with_format};
 use super::{Answer, Kind, Operands, Operation, for_each_kind};
 
 macro_rules! call {
@@ -35,14 +35,14 @@ fn run<R: Results>(
 }
 
 macro_rules! define {
-    ($($place:ident $variant:ident $method:ident<$F:ident>($($operand:ident: $type:ty),+) -> $result:ty;)+) => {
+    ($($place:ident $variant:ident $method:ident<$F:ident: $bound:ident>($($operand:ident: $type:ty),+) -> $result:ty;)+) => {
         impl Operation {
             /// The `subnormal` crate's result for each case, and the flags that it alone raises.
             pub fn each(self, env: Env, cases: &[Operands], outcomes: &mut [Answer]) {
                 use subnormal::Float;
                 assert_eq!(cases.len(), outcomes.len(), "unequal lengths");
                 match self.kind() {
-                    $(Kind::$variant => with_float!(self.from, $F => {
+                    $(Kind::$variant => with_format!($bound, self.from, $F => {
                         run(env, cases, outcomes, #[inline(always)] |env, [$($operand,)+ ..]| {
                             call!($place $F env $method($($operand),+))
                         })

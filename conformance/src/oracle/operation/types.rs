@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::num::FpCategory;
 
-use subnormal::{BF16, F16, F32, F64, Float};
+use subnormal::{Arch, BF16, F16, F32, F64, Float};
 
 /// Evaluates `$body` with `$T` standing for the one of the listed Rust types whose [`Type`] is `$ty`.
 /// This is how a type chosen at run time reaches generic code.
@@ -28,6 +28,28 @@ macro_rules! with_float {
     };
 }
 
+/// [`with_type`] for the formats that have a bound of the catalog.
+macro_rules! with_format {
+    (Float, $ty:expr, $F:ident => $body:expr) => {
+        $crate::oracle::operation::types::with_float!($ty, $F => $body)
+    };
+    (Elementary, $ty:expr, $F:ident => $body:expr) => {
+        $crate::oracle::operation::types::with_type!(
+            $ty, [subnormal::F16, subnormal::BF16, subnormal::F32], $F => $body
+        )
+    };
+}
+
+/// The same formats as a list.
+macro_rules! formats {
+    (Float) => {
+        &Type::FLOATS
+    };
+    (Elementary) => {
+        &[Type::F16, Type::Bf16, Type::F32]
+    };
+}
+
 /// [`with_type`] for both sides of a conversion.
 macro_rules! with_conversion {
     ($operation:expr, $From:ident, $To:ident => $body:expr) => {
@@ -45,7 +67,7 @@ macro_rules! with_conversion {
         }
     };
 }
-pub(crate) use {with_conversion, with_float, with_type};
+pub(crate) use {formats, with_conversion, with_float, with_format, with_type};
 
 /// The type of an operand or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -231,6 +253,12 @@ impl Format {
     #[inline]
     pub const fn is_nan(self, bits: u64) -> bool {
         self.magnitude(bits) > self.infinity()
+    }
+
+    /// Whether the architecture takes `bits` for a quiet NaN.
+    #[inline]
+    pub const fn is_quiet_nan(self, bits: u64, arch: Arch) -> bool {
+        self.is_nan(bits) && (bits & self.quiet_bit() != 0) != matches!(arch, Arch::MipsLegacy)
     }
 }
 

@@ -18,7 +18,7 @@ const fn kept_bits(format: Format) -> i32 {
 /// does not. It is rounded to odd: it keeps at least [`kept_bits`], and has its last one set if any
 /// were lost. That leaves it on the same side of every representable number and every tie as the
 /// true value, so rounding it again gives the same result and flags.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Exact {
     pub negative: bool,
     pub significand: u128,
@@ -48,6 +48,16 @@ impl Exact {
     /// The `e` with `2^e <= |self| < 2^(e + 1)`. Zero is below every other number.
     pub fn log2(self) -> i32 {
         self.significand.checked_ilog2().map_or(i32::MIN / 2, |top| self.exponent + top as i32)
+    }
+
+    /// The same value with an odd significand, in which form equal values are equal.
+    pub fn reduced(self) -> Self {
+        let zeros = if self.is_zero() { 0 } else { self.significand.trailing_zeros() };
+        Self {
+            significand: self.significand >> zeros,
+            exponent: self.exponent + zeros as i32,
+            ..self
+        }
     }
 
     pub fn negate(self) -> Self {

@@ -2,18 +2,22 @@
 //!
 //! It shares no arithmetic with the `subnormal` crate: each result is worked out exactly in
 //! 128-bit integers and then rounded by the standard's definition. The tests hold it to the real
-//! instructions of x86, Arm and RISC-V, so it can stand in for them where they have no answer.
+//! instructions of each architecture, so it can stand in for them where they have no answer.
 
+mod elementary;
+mod estimate;
 mod exact;
 mod rules;
+mod series;
 
 use std::cmp::Ordering;
 
+use estimate::{Function, Widths, estimate};
 use exact::Exact;
 use rules::{Case, Shape};
 use subnormal::{Arch, Env, Rounding};
 
-use crate::oracle::operation::types::{with_conversion, with_float};
+use crate::oracle::operation::types::{with_conversion, with_format};
 use crate::oracle::operation::{
     Answer, Element, Format, Kind, Operands, Operation, Type, flag, for_each_kind,
 };
@@ -29,11 +33,11 @@ pub fn eval(operation: Operation, env: Env, operands: Operands) -> Answer {
 }
 
 macro_rules! define {
-    ($($place:ident $variant:ident $method:ident<$F:ident> $operands:tt -> $result:ty;)+) => {
+    ($($place:ident $variant:ident $method:ident<$F:ident: $bound:ident> $operands:tt -> $result:ty;)+) => {
         /// The right result and flags of each case.
         pub fn each(operation: Operation, env: Env, cases: &[Operands], outcomes: &mut [Answer]) {
             let each: fn(Env, &[Operands], &mut [Answer]) = match operation.kind() {
-                $(Kind::$variant => with_float!(operation.format(), F => each_of::<{ Kind::$variant as usize }, F, F>),)+
+                $(Kind::$variant => with_format!($bound, operation.format(), F => each_of::<{ Kind::$variant as usize }, F, F>),)+
                 Kind::Convert => with_conversion!(operation, From, To => each_of::<{ Kind::Convert as usize }, From, To>),
             };
             each(env, cases, outcomes);
@@ -61,6 +65,36 @@ fn each_of<const KIND: usize, From: Element, To: Element>(
     }
 }
 
+impl Operation {
+    /// Whether its results depend on the rounding mode.
+    pub const fn rounds(self) -> bool {
+        use Kind::*;
+        match self.kind() {
+            Add | Sub | Mul | MulAdd | Div | Sqrt | Scalbn => true,
+            MulSub | NegMulAdd | NegMulSub | RecipStep | RsqrtStep => true,
+            // A reciprocal's estimate may overflow.
+            RecipEstimate | RecipEstimate7 => true,
+            RsqrtEstimate | RsqrtEstimate7 | ClassMask => false,
+            ToFixedI16 | ToFixedU16 | ToFixedI32 | ToFixedU32 | ToFixedI64 | ToFixedU64 => true,
+            FromFixedI64 | FromFixedU64 => true,
+            RoundToIntegral | RoundToIntegralExact => true,
+            Exp | Exp2 | Exp10 | ExpM1 | Ln | Log2 | Log10 | Ln1p | Powf | Rsqrt | Cbrt | Hypot => {
+                true
+            }
+            Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh
+            | Atanh => true,
+            ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => true,
+            Convert => !self.results()[0].holds_all_of(self.operands()[0]),
+            Remainder | Fmod | Logb | Frexp | Modf | NextUp | NextDown | Sign | Saturate => false,
+            Eq | Lt | Le | EqSignaling | LtQuiet | LeQuiet | Unordered => false,
+            CompareQuiet | CompareSignaling | TotalOrder | Classify | Neg | Abs | CopySign => false,
+            Min | Minimum | MinimumMagnitude | MinimumNumber | MinimumNumberMagnitude => false,
+            Max | Maximum | MaximumMagnitude | MaximumNumber | MaximumNumberMagnitude => false,
+            MinNum | MaxNum | MinNumMagnitude | MaxNumMagnitude => false,
+        }
+    }
+}
+
 /// A number's place in the total order, where -0 is just below +0.
 fn rank(format: Format, bits: u64) -> i64 {
     if bits & format.sign() == 0 { bits as i64 } else { -1 - format.magnitude(bits) as i64 }
@@ -77,8 +111,14 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
     let is_zero = move |bits| format.magnitude(bits) == 0;
     let is_infinite = move |bits| format.magnitude(bits) == infinity;
     let is_invalid_product = (is_zero(a) && is_infinite(b)) || (is_infinite(a) && is_zero(b));
-    let (rounding, x86) = (case.env.rounding, case.env.arch == Arch::X86);
-    let own_rule = if case.env.arch == Arch::RiscV { Nans::Lose } else { Nans::Win };
+    let (rounding, arch) = (case.env.rounding, case.env.arch);
+    let like_x86 = arch == Arch::X86 || case.is_alternate();
+    let own_rule = match arch {
+        Arch::RiscV => Nans::Lose,
+        Arch::PowerPc | Arch::Mips | Arch::MipsLegacy => Nans::LoseIfQuiet,
+        _ => Nans::Win,
+    };
+    let power = (b as i32).clamp(-MAX_POWER, MAX_POWER);
     let kind = const { Kind::ALL[KIND] };
     match kind {
         Neg => a ^ sign,
@@ -89,6 +129,11 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
             .iter()
             .take_while(|&&holds| !holds)
             .count() as u64,
+        ClassMask if case.has_nan() => 0x200 >> u8::from(case.has_signaling_nan()),
+        ClassMask => {
+            let size = [1, format.min_normal(), infinity].partition_point(|&x| x <= a & !sign);
+            if a >= sign { 0x8 >> size } else { 0x10 << size }
+        }
 
         Eq | EqSignaling => (compare(case, kind != Eq) == Some(Equal)).into(),
         Lt | LtQuiet => (compare(case, kind == Lt) == Some(Less)).into(),
@@ -100,8 +145,8 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
             Some(Greater) => 2,
             None => 3,
         },
-        Min if x86 => [b, a][usize::from(compare(case, true) == Some(Less))],
-        Max if x86 => [b, a][usize::from(compare(case, true) == Some(Greater))],
+        Min if like_x86 => [b, a][usize::from(compare(case, true) == Some(Less))],
+        Max if like_x86 => [b, a][usize::from(compare(case, true) == Some(Greater))],
         Min => extremum(case, Less, By::Value, own_rule),
         Max => extremum(case, Greater, By::Value, own_rule),
         Minimum => extremum(case, Less, By::Value, Nans::Win),
@@ -116,26 +161,55 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
         MaxNum => extremum(case, Greater, By::Value, Nans::LoseIfQuiet),
         MinNumMagnitude => extremum(case, Less, By::Magnitude, Nans::LoseIfQuiet),
         MaxNumMagnitude => extremum(case, Greater, By::Magnitude, Nans::LoseIfQuiet),
-        ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => to_integer(case, to),
+        ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64 => to_integer(case, to, 0),
+        ToFixedI16 | ToFixedU16 | ToFixedI32 | ToFixedU32 | ToFixedI64 | ToFixedU64 => {
+            to_integer(case, to, power)
+        }
+        FromFixedI64 | FromFixedU64 => case.round(Exact::integer(from.integer(a)).scale(-power)),
         Convert if from.format().is_none() => case.round(Exact::integer(from.integer(a))),
+
+        Exp | Exp2 | Exp10 | ExpM1 | Ln | Log2 | Log10 | Ln1p | Powf | Rsqrt | Cbrt | Hypot => {
+            elementary::result(kind, case)
+        }
+        Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh
+        | Atanh => elementary::result(kind, case),
 
         Sign | Saturate if case.has_nan() => case.raise(case.signal(), 0),
         Modf if case.has_nan() => {
             case.second = case.nan();
             case.second
         }
-        MulAdd if !x86 && is_invalid_product && !case.has_signaling_nan() => case.invalid(),
+        _ if kind.is_fused() && is_invalid_product && !case.has_signaling_nan() => match arch {
+            _ if !case.has_nan() => case.invalid(),
+            _ if like_x86 => case.nan(),
+            Arch::PowerPc | Arch::Mips => case.raise(flag::INVALID, 0) | case.nan(),
+            _ => case.invalid(),
+        },
         _ if case.has_nan() => case.nan(),
 
         Add => sum(case, [exact(a), exact(b)], [is_infinite(a), is_infinite(b)]),
         Sub => sum(case, [exact(a), exact(b).negate()], [is_infinite(a), is_infinite(b)]),
-        Mul | MulAdd if is_invalid_product => case.invalid(),
+        Mul if is_invalid_product => case.invalid(),
         Mul if is_infinite(a) || is_infinite(b) => (a ^ b) & sign | infinity,
         Mul => case.round(exact(a).mul(exact(b))),
-        MulAdd => {
+        // The case has negated the operands already. PowerPC undoes that, and negates the result.
+        MulAdd | MulSub | NegMulAdd | NegMulSub => {
+            let last = arch == Arch::PowerPc && matches!(kind, NegMulAdd | NegMulSub);
+            let flip = u64::from(last) * sign;
             let infinite = [is_infinite(a) || is_infinite(b), is_infinite(c)];
-            sum(case, [exact(a).mul(exact(b)), exact(c)], infinite)
+            let total = sum(case, [exact(a ^ flip).mul(exact(b)), exact(c ^ flip)], infinite);
+            if format.is_nan(total) { total } else { total ^ flip }
         }
+        RecipStep | RsqrtStep => {
+            let (constant, power) = if kind == RecipStep { (2, 0) } else { (3, -1) };
+            let terms = [exact(a).mul(exact(b)), Exact::integer(constant)];
+            let infinite = (is_infinite(a) || is_infinite(b)) && !is_invalid_product;
+            sum(case, terms.map(|term| term.scale(power)), [infinite, false])
+        }
+        RecipEstimate => estimate(case, Function::Reciprocal, Widths::arm(case)),
+        RsqrtEstimate => estimate(case, Function::Root, Widths::arm(case)),
+        RecipEstimate7 => estimate(case, Function::Reciprocal, Widths::RISCV),
+        RsqrtEstimate7 => estimate(case, Function::Root, Widths::RISCV),
         Div if (is_zero(a) && is_zero(b)) || (is_infinite(a) && is_infinite(b)) => case.invalid(),
         Div if is_infinite(a) => (a ^ b) & sign | infinity,
         Div if is_infinite(b) => (a ^ b) & sign,
@@ -153,7 +227,7 @@ fn result<const KIND: usize>([from, to]: [Type; 2], case: &mut Case) -> u64 {
             case.raise(u8::from(inexact && kind == RoundToIntegralExact) * flag::INEXACT, 0);
             case.round(whole)
         }
-        Scalbn => case.round(exact(a).scale((b as i32).clamp(-MAX_POWER, MAX_POWER))),
+        Scalbn => case.round(exact(a).scale(power)),
         Logb if is_infinite(a) => infinity,
         Logb if is_zero(a) => case.raise(flag::DIVIDE_BY_ZERO, sign | infinity),
         Logb => case.round(Exact::integer(exact(a).log2().into())),
@@ -231,19 +305,27 @@ enum Nans {
 #[inline(always)]
 fn extremum(case: &mut Case, wanted: Ordering, by: By, nans: Nans) -> u64 {
     let (format, [a, b, _]) = (case.from, case.operands);
-    if case.has_nan() {
+    let key = |x| (if by == By::Magnitude { format.magnitude(x) } else { 0 }, rank(format, x));
+    let chosen = if case.has_nan() {
         let loses = nans == Nans::Lose || (nans == Nans::LoseIfQuiet && !case.has_signaling_nan());
         let nan = case.nan();
-        return [a, b].into_iter().find(|&x| loses && !format.is_nan(x)).unwrap_or(nan);
+        [a, b].into_iter().find(|&x| loses && !format.is_nan(x)).unwrap_or(nan)
+    } else if key(a).cmp(&key(b)) == wanted {
+        a
+    } else {
+        b
+    };
+    if case.is_alternate() && format.magnitude(chosen) < format.infinity() {
+        case.nans_lost = true;
+        return case.round(Exact::decode(format, chosen));
     }
-    let key = |x| (if by == By::Magnitude { format.magnitude(x) } else { 0 }, rank(format, x));
-    if key(a).cmp(&key(b)) == wanted { a } else { b }
+    chosen
 }
 
 #[inline(always)]
-fn to_integer(case: &mut Case, to: Type) -> u64 {
+fn to_integer(case: &mut Case, to: Type, power: i32) -> u64 {
     let (format, [a, ..]) = (case.from, case.operands);
-    let number = Exact::decode(format, a);
+    let number = Exact::decode(format, a).scale(power);
     let signed = matches!(to, Type::Signed(_));
     let max = i128::from(to.mask() >> u32::from(signed));
     let min = if signed { -max - 1 } else { 0 };
@@ -256,7 +338,8 @@ fn to_integer(case: &mut Case, to: Type) -> u64 {
     }
     let integer = match case.env.arch {
         Arch::X86 if signed => min,
-        Arch::X86 => max,
+        Arch::X86 | Arch::MipsLegacy => max,
+        Arch::PowerPc if case.has_nan() => min,
         Arch::RiscV if case.has_nan() => max,
         _ if case.has_nan() => 0,
         _ if number.negative => min,

@@ -14,6 +14,7 @@ pub(super) struct Shape {
     from: Format,
     to: Format,
     floats: usize,
+    to_integer: bool,
 }
 
 impl Shape {
@@ -21,20 +22,38 @@ impl Shape {
         let (operands, result) = (operation.operands(), operation.results()[0]);
         let from = operation.format().format().unwrap();
         let to = if let Some(to) = result.format() { to } else { from };
-        let has_integer = operands[operands.len() - 1].format().is_none();
-        let floats = operands.len() - has_integer as usize;
-        Self { kind: operation.kind(), types: [operands[0], result], from, to, floats }
+        let mut floats = 0;
+        while floats < operands.len() && operands[floats].format().is_some() {
+            floats += 1;
+        }
+        let to_integer = operation.converts_to_integer();
+        Self { kind: operation.kind(), types: [operands[0], result], from, to, floats, to_integer }
     }
+}
+
+/// Whether it is Arm with FPCR.AH clear.
+fn is_arm(arch: Arch) -> bool {
+    matches!(arch, Arch::Arm | Arch::ArmDefaultNan)
+}
+
+/// Whether it is Arm with FPCR.AH set.
+fn is_alternate(arch: Arch) -> bool {
+    matches!(arch, Arch::ArmAlternate | Arch::ArmAlternateDefaultNan)
 }
 
 /// One operation in progress.
 pub(super) struct Case {
     pub env: Env,
-    /// After any flushing.
+    /// After any negation and flushing.
     pub operands: Operands,
     /// The second result, if the operation has one.
     pub second: u64,
+    /// Whether a number was chosen over any NaN operands, and so counts as used.
+    pub nans_lost: bool,
     kind: Kind,
+    to_integer: bool,
+    /// Whether it raises no flags.
+    is_silent: bool,
     /// The formats of the floating-point operands and result. Where one side has none, it has the
     /// other's.
     pub from: Format,
@@ -49,9 +68,30 @@ pub(super) struct Case {
 
 impl Case {
     #[inline(always)]
-    pub fn new(shape: Shape, env: Env, mut operands: Operands) -> Self {
+    pub fn new(shape: Shape, mut env: Env, mut operands: Operands) -> Self {
         use Kind::*;
-        let Shape { kind, from, to, floats, .. } = shape;
+        let Shape { kind, from, to, floats, to_integer, .. } = shape;
+        let is_silent = is_alternate(env.arch)
+            && matches!(kind, RecipEstimate | RsqrtEstimate | RecipStep | RsqrtStep);
+        if is_silent {
+            env = Env {
+                rounding: Rounding::NearestEven,
+                flush_inputs: true,
+                flush_outputs: true,
+                ..env
+            };
+        }
+        let negated: &[usize] = match kind {
+            NegMulAdd | RecipStep | RsqrtStep => &[0],
+            MulSub => &[2],
+            NegMulSub => &[0, 2],
+            _ => &[],
+        };
+        for &index in negated {
+            if is_arm(env.arch) || !from.is_nan(operands[index]) {
+                operands[index] ^= from.sign();
+            }
+        }
         let (flushes_operands, flushes_result) = match (kind, from) {
             // No architecture flushes the binary16 side of a conversion, and widening a bfloat16
             // only moves bits, so it has no result to flush.
@@ -62,8 +102,10 @@ impl Case {
             _ => (env.flush_inputs, env.flush_outputs),
         };
         // These neither flush a subnormal operand nor flag it.
-        let raw = matches!(kind, Neg | Abs | CopySign | Classify | TotalOrder | NextUp | NextDown)
-            || (kind == Convert && from == Format::F16);
+        let raw = matches!(
+            kind,
+            Neg | Abs | CopySign | Classify | ClassMask | TotalOrder | NextUp | NextDown
+        ) || (kind == Convert && from == Format::F16);
         let mut has_subnormal = false;
         for operand in &mut operands[..floats] {
             if !raw && from.exponent(*operand) == 0 && from.fraction(*operand) != 0 {
@@ -76,6 +118,9 @@ impl Case {
             env,
             operands,
             second,
+            nans_lost: false,
+            to_integer,
+            is_silent,
             kind,
             from,
             to,
@@ -93,16 +138,21 @@ impl Case {
         use Kind::*;
         let denormal = match self.env.arch {
             _ if !self.has_subnormal => false,
-            Arch::Arm | Arch::ArmDefaultNan => self.flushes_operands && self.from != Format::F16,
-            Arch::X86 => {
-                let rounds_to_integer = matches!(self.kind, RoundToIntegral | RoundToIntegralExact)
-                    || matches!(self.kind, ToI16 | ToU16 | ToI32 | ToU32 | ToI64 | ToU64);
+            arch if is_arm(arch) => self.flushes_operands && self.from != Format::F16,
+            arch if arch == Arch::X86 || (is_alternate(arch) && self.from != Format::F16) => {
+                let rounds_to_integer =
+                    matches!(self.kind, RoundToIntegral | RoundToIntegralExact) || self.to_integer;
                 let preempted = self.flags & (flag::INVALID | flag::DIVIDE_BY_ZERO) != 0;
-                !(self.flushes_operands || rounds_to_integer || preempted || self.has_nan())
+                let beside_nan = self.has_nan() && !self.nans_lost;
+                !(self.flushes_operands || rounds_to_integer || preempted || beside_nan)
             }
             _ => false,
         };
-        self.flags | (u8::from(denormal) * flag::DENORMAL)
+        if self.is_silent { 0 } else { self.flags | (u8::from(denormal) * flag::DENORMAL) }
+    }
+
+    pub fn is_alternate(&self) -> bool {
+        is_alternate(self.env.arch)
     }
 
     /// Raises `flags` and passes `result` through.
@@ -112,7 +162,7 @@ impl Case {
     }
 
     fn is_signaling(&self, bits: u64) -> bool {
-        self.from.is_nan(bits) && bits & self.from.quiet_bit() == 0
+        self.from.is_nan(bits) && !self.from.is_quiet_nan(bits, self.env.arch)
     }
 
     #[inline(always)]
@@ -136,7 +186,9 @@ impl Case {
     }
 
     fn default_nan(&self) -> u64 {
-        self.sign(self.env.arch == Arch::X86) | self.to.infinity() | self.to.quiet_bit()
+        let negative = self.env.arch == Arch::X86 || self.is_alternate();
+        let fraction = self.to.quiet_bit() - u64::from(self.env.arch == Arch::MipsLegacy);
+        self.sign(negative) | self.to.infinity() | fraction
     }
 
     /// The result of an invalid operation.
@@ -150,13 +202,17 @@ impl Case {
         let (from, to) = (self.from, self.to);
         let mut operands = self.operands;
         let operands = &mut operands[..self.floats];
-        if self.env.arch == Arch::Arm && self.kind == Kind::MulAdd {
-            operands.rotate_right(1);
+        match self.env.arch {
+            Arch::Arm | Arch::Mips if self.kind.is_fused() => operands.rotate_right(1),
+            Arch::PowerPc if self.kind.is_fused() => operands.swap(1, 2),
+            _ => {}
         }
         let first = operands.iter().find(|&&bits| from.is_nan(bits));
         let chosen = match self.env.arch {
-            Arch::X86 => first,
-            Arch::Arm => operands.iter().find(|&&bits| self.is_signaling(bits)).or(first),
+            Arch::X86 | Arch::ArmAlternate | Arch::PowerPc => first,
+            Arch::Arm | Arch::Mips => {
+                operands.iter().find(|&&bits| self.is_signaling(bits)).or(first)
+            }
             _ => None,
         };
         let nan = chosen.map_or(self.default_nan(), |&bits| {
@@ -202,8 +258,7 @@ impl Case {
         let tiny = number.log2() < min_exponent
             && (self.env.tininess == Tininess::BeforeRounding || unbounded().log2() < min_exponent);
         if tiny && self.flushes_result {
-            let arm = matches!(arch, Arch::Arm | Arch::ArmDefaultNan);
-            return self.raise(flag::UNDERFLOW | (u8::from(!arm) * flag::INEXACT), sign);
+            return self.raise(flag::UNDERFLOW | (u8::from(!is_arm(arch)) * flag::INEXACT), sign);
         }
         let flags = u8::from(inexact) * (flag::INEXACT | (u8::from(tiny) * flag::UNDERFLOW));
         let binades = (exponent - min_exponent) as u64;

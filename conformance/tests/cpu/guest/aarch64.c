@@ -3,16 +3,17 @@
 
 /* Runs code that leaves its result in x9, or in v0. */
 #define INTEGER(code)                                                                              \
-    __asm__ volatile("bic x9, %2, 3; msr fpcr, x9; msr fpsr, xzr\n"                                \
+    __asm__ volatile("mov w9, %w2; msr fpcr, x9; msr fpsr, xzr\n"                                 \
                      "ldr x9, [%3]; ldp d0, d1, [%3]; ldr d2, [%3, 16]\n" code "\n"                \
                      "mov %0, x9; mrs %1, fpsr"                                                    \
                      : "=r"(out->bits), "=r"(out->status)                                          \
                      : "r"(in->control), "r"(in->operands)                                         \
-                     : "x9", "p0", "v0", "v1", "v2", "cc", "memory");
+                     : "x9", "x10", "x11", "p0", "v0", "v1", "v2", "cc", "memory");
 #define FLOAT(code) INTEGER(code "; fmov x9, d0")
 
-/* Only some instructions round ties away or to odd. Two bits beside FPCR's own ask for them. */
-enum { AWAY = 1, ODD = 2 };
+/* Only some instructions round ties away or to odd. Two bits above FPCR's own ask for them. */
+#define AWAY (1ull << 32)
+#define ODD (2ull << 32)
 
 /* Conversions to integers take their rounding from the instruction. */
 #define TO_INTEGER(RUN, rest)                                                                      \
@@ -24,6 +25,12 @@ enum { AWAY = 1, ODD = 2 };
     case 4: RUN("fcvta" rest) break;                                                               \
     }
 
+/* Runs an instruction whose last operand is the constant in v1, from 1 to `most`, by jumping into
+ * a table of all its forms. */
+#define FIXED(code, most)                                                                          \
+    "fmov w10, s1; adr x11, 1f - 8; add x11, x11, x10, lsl 3; br x11\n"                            \
+    "1: .set bits, 1; .rept " #most "\n" code ", bits; b 2f; .set bits, bits + 1\n.endr; 2:"
+
 /* 0 less, 1 equal, 2 greater, 3 unordered. */
 #define ORDER "; cset x9, cs; cinc x9, x9, hi; cinc x9, x9, vs"
 
@@ -34,6 +41,19 @@ enum { AWAY = 1, ODD = 2 };
     ON(f "_sub") FLOAT("fsub " a "," a "," b)                                                      \
     ON(f "_mul") FLOAT("fmul " a "," a "," b)                                                      \
     ON(f "_mulAdd") FLOAT("fmadd " a "," a "," b "," c)                                            \
+    ON(f "_mulSub") FLOAT("fnmsub " a "," a "," b "," c)                                           \
+    ON(f "_negMulAdd") FLOAT("fmsub " a "," a "," b "," c)                                         \
+    ON(f "_negMulSub") FLOAT("fnmadd " a "," a "," b "," c)                                        \
+    ON(f "_recipEstimate") FLOAT("frecpe " a "," a)                                                \
+    ON(f "_rsqrtEstimate") FLOAT("frsqrte " a "," a)                                               \
+    ON(f "_recipStep") FLOAT("frecps " a "," a "," b)                                              \
+    ON(f "_rsqrtStep") FLOAT("frsqrts " a "," a "," b)                                             \
+    ON(f "_toFixedI32") INTEGER(FIXED("fcvtzs w9," a, 32))                                         \
+    ON(f "_toFixedU32") INTEGER(FIXED("fcvtzu w9," a, 32))                                         \
+    ON(f "_toFixedI64") INTEGER(FIXED("fcvtzs x9," a, 64))                                         \
+    ON(f "_toFixedU64") INTEGER(FIXED("fcvtzu x9," a, 64))                                         \
+    ON(f "_fromFixedI64") FLOAT(FIXED("scvtf " a ", x9", 64))                                      \
+    ON(f "_fromFixedU64") FLOAT(FIXED("ucvtf " a ", x9", 64))                                      \
     ON(f "_div") FLOAT("fdiv " a "," a "," b)                                                      \
     ON(f "_sqrt") FLOAT("fsqrt " a "," a)                                                          \
     ON(f "_roundToInt") {                                                                          \
@@ -74,6 +94,8 @@ static void serve(const char *operation) {
     FORMAT("f64", "d0", "d1", "d2", "d", "sxtl v1.2d, v1.2s")
     ON("f16_to_i16") TO_INTEGER(FLOAT, "s h0, h0")
     ON("f16_to_ui16") TO_INTEGER(FLOAT, "u h0, h0")
+    ON("f16_toFixedI16") FLOAT(FIXED("fcvtzs h0, h0", 16))
+    ON("f16_toFixedU16") FLOAT(FIXED("fcvtzu h0, h0", 16))
     ON("i16_to_f16") FLOAT("scvtf h0, h0")
     ON("ui16_to_f16") FLOAT("ucvtf h0, h0")
     ON("f16_to_f32") FLOAT("fcvt s0, h0")

@@ -12,12 +12,22 @@
                      : "t0", "ft0", "ft1", "ft2", "memory");
 #define FLOAT(load, code) INTEGER(load, code "; fmv.x.d t0, ft0")
 
+/* Runs a vector instruction on one element of `width` bits. */
+#define VECTOR(name, width)                                                                        \
+    "vsetivli zero, 1, e" width ", m1, ta, ma; vfmv.s.f v1, ft0; " name " v1, v1; vfmv.f.s ft0, v1"
+
 /* The instructions of the format `f`, which end in `x`. */
-#define FORMAT(f, x, load)                                                                         \
+#define FORMAT(f, x, load, width)                                                                  \
     ON(f "_add") FLOAT(load, "fadd." x " ft0, ft0, ft1")                                           \
     ON(f "_sub") FLOAT(load, "fsub." x " ft0, ft0, ft1")                                           \
     ON(f "_mul") FLOAT(load, "fmul." x " ft0, ft0, ft1")                                           \
     ON(f "_mulAdd") FLOAT(load, "fmadd." x " ft0, ft0, ft1, ft2")                                  \
+    ON(f "_mulSub") FLOAT(load, "fmsub." x " ft0, ft0, ft1, ft2")                                  \
+    ON(f "_negMulAdd") FLOAT(load, "fnmsub." x " ft0, ft0, ft1, ft2")                              \
+    ON(f "_negMulSub") FLOAT(load, "fnmadd." x " ft0, ft0, ft1, ft2")                              \
+    ON(f "_recipEstimate7") FLOAT(load, VECTOR("vfrec7.v", width))                                 \
+    ON(f "_rsqrtEstimate7") FLOAT(load, VECTOR("vfrsqrt7.v", width))                               \
+    ON(f "_classMask") INTEGER(load, "fclass." x " t0, ft0")                                       \
     ON(f "_div") FLOAT(load, "fdiv." x " ft0, ft0, ft1")                                           \
     ON(f "_sqrt") FLOAT(load, "fsqrt." x " ft0, ft0")                                              \
     ON(f "_neg") FLOAT(load, "fneg." x " ft0, ft0")                                                \
@@ -40,9 +50,9 @@
     ON("ui64_to_" f) FLOAT(load, "fcvt." x ".lu ft0, t0")
 
 static void serve(const char *operation) {
-    FORMAT("f16", "h", "flh")
-    FORMAT("f32", "s", "flw")
-    FORMAT("f64", "d", "fld")
+    FORMAT("f16", "h", "flh", "16")
+    FORMAT("f32", "s", "flw", "32")
+    FORMAT("f64", "d", "fld", "64")
     ON("f16_to_f32") FLOAT("flh", "fcvt.s.h ft0, ft0")
     ON("f16_to_f64") FLOAT("flh", "fcvt.d.h ft0, ft0")
     ON("f32_to_f16") FLOAT("flw", "fcvt.h.s ft0, ft0")

@@ -1,12 +1,14 @@
 /* The main loop of a guest program, which runs real instructions for the tests.
  *
- * Usage: GUEST OPERATION. Each case on standard input is four 64-bit words: three operands, and the
- * value of the floating-point control register. It gives a 64-bit result and a 64-bit status
+ * Usage: GUEST OPERATION. Standard input is a file of cases, each four 64-bit words: three operands,
+ * and the value of the floating-point control register. It gives a 64-bit result and a 64-bit status
  * register on standard output. The exit status is 2 if the CPU has no such operation. */
+#include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
+#if __STDC_HOSTED__
 #include <string.h>
+#include <unistd.h>
+#endif
 
 enum { BLOCK = 4096 };
 static struct { uint64_t operands[3], control; } cases[BLOCK], *in;
@@ -16,9 +18,9 @@ static struct { uint64_t bits, status; } outcomes[BLOCK], *out;
 static int next(void) {
     static size_t done, count;
     if (done == count) {
-        fwrite(outcomes, sizeof *out, count, stdout);
+        if (write(1, outcomes, count * sizeof *out) != (long)(count * sizeof *out)) _exit(1);
         done = 0;
-        if (!(count = fread(cases, sizeof *in, BLOCK, stdin))) exit(0);
+        if (!(count = read(0, cases, sizeof cases) / sizeof *in)) _exit(0);
     }
     in = &cases[done];
     out = &outcomes[done++];

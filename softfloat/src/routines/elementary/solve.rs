@@ -133,7 +133,7 @@ pub(super) fn solve<G: Formula, M: Machine, F: Binary<M>, const N: usize>(
     originals: [F; N],
     Problem { special, operands: [x, y], sign, scale }: Problem<M>,
 ) -> Outcome<M> {
-    const { assert!(M::BITS == WORD_BITS, "the elementary functions run on 32-bit words") };
+    assert!(M::BITS == WORD_BITS, "the elementary functions run on 32-bit words");
     let (env, settled) = (cx.env, special.nan | special.known);
     let quick = cx.rules_out(special.nan);
     let finish = |cx: &Context<M>, usual: Outcome<M>| {

@@ -6,6 +6,7 @@ use super::solve::{Number, Problem, Special, solve};
 use crate::Flags;
 use crate::format::{self, Binary};
 use crate::machine::{Cond, Machine, Word};
+use crate::routines::nan::signals;
 use crate::routines::{Context, Outcome};
 
 /// A zero, a one or an infinity, in the format.
@@ -90,8 +91,9 @@ pub fn powf<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcom
         let no_root = a.bits().within(F::SIGN + 1, F::SIGN | F::INFINITY) & !is_integer;
         special = special.or(a.is_zero() | !a.is_finite() | !b.is_finite(), extreme);
         special = special.or(is_one, Outcome::exact(F::ONE.into()));
-        special.nan =
-            (!is_one & (a.is_nan() | b.is_nan() | no_root)) | a.is_signaling() | b.is_signaling();
+        special.nan = (!is_one & (a.is_nan() | b.is_nan() | no_root))
+            | signals(cx.env.arch, a)
+            | signals(cx.env.arch, b);
     }
     let problem = Problem { special, operands: [Number::of(a).abs(), y], sign, scale: 0.into() };
     solve::<Pow, M, F, 2>(cx, [a, b], problem)
@@ -125,7 +127,7 @@ pub fn hypot<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outco
         (F::new(a.magnitude().max(b.magnitude())), F::new(a.magnitude().min(b.magnitude())));
     // An infinity wins over a quiet NaN.
     let infinite = a.is_infinite() | b.is_infinite();
-    let nan = (long.is_nan() & !infinite) | a.is_signaling() | b.is_signaling();
+    let nan = (long.is_nan() & !infinite) | signals(cx.env.arch, a) | signals(cx.env.arch, b);
     let special = Special { nan, ..Special::none() }
         .or(infinite | long.is_zero(), Outcome::exact(infinite.then(F::INFINITY)));
 
