@@ -32,7 +32,7 @@ fn with_exponent(field: i32, rng: &mut Rng) -> u32 {
         | field.cast_unsigned() << Format::F32.fraction_bits
 }
 
-fn normal(rng: &mut Rng) -> u32 {
+pub fn normal(rng: &mut Rng) -> u32 {
     with_exponent(Format::F32.bias() + rng.between(-10, 10), rng)
 }
 

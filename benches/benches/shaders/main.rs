@@ -5,9 +5,10 @@
 //! cargo bench --bench shaders -- kernel/BLOCK/  rows whose names contain this
 //! ```
 //!
-//! The rows are `kernel/`, `shader/`, `flush/`, `compile/` and `pass/`.
+//! The rows are `kernel/`, `shader/`, `doubles/`, `flush/`, `compile/` and `pass/`.
 
 mod compiling;
+mod doubles;
 mod flush;
 mod kernels;
 mod whole;
@@ -50,6 +51,7 @@ fn main() {
     println!("{}", device().info());
     kernels::run();
     whole::run();
+    doubles::run();
     flush::run();
     compiling::first_dispatch();
     compiling::pass();
