@@ -163,11 +163,24 @@ impl<'g> Int for Long<'g> {
     }
 
     fn shr_sticky(self, amount: Self) -> Self {
-        self.words.shr_sticky(amount.words).into()
+        // The bits that are lost are found beside those that are kept, and not from them, which
+        // shortens the longest chain of steps in a sum.
+        let (Pair { high, low }, amount) = (self.words, amount.words);
+        let (is_far, steps) = (amount.low.gt(31), amount.low & 31);
+        let lost = is_far.then(low) | ((is_far.select(high, low) << 1) << (steps ^ 31));
+        let kept = self.words.shr(amount);
+        Pair { low: kept.low | lost.nonzero(), ..kept }.into()
     }
 
     fn leading_zeros(self) -> Self {
-        Self::from(self.words.leading_zeros()).within([0, 64])
+        let Pair { high, low } = self.words;
+        let is_short = high.0.term.constant() == Some(0);
+        let count = if is_short {
+            Pair::extend(low.leading_zeros() + 32)
+        } else {
+            self.words.leading_zeros()
+        };
+        Self::from(count).within([0, 64])
     }
 
     fn nonzero(self) -> Self {

@@ -146,6 +146,11 @@ const TABLE: &[Row] = &[
 
     // What the words of a pair leave behind.
     rule("(ult d (and a c))", "false").when("(ule c d)"),
+    rule("(and (umin (and a c) (and b c)) c)", "(umin (and a c) (and b c))"),
+    rule("(and (umax (and a c) (and b c)) c)", "(umax (and a c) (and b c))"),
+    rule("(ult a 1)", "(eq a 0)"),
+    rule("(sar (sar a 31) 31)", "(sar a 31)"),
+    rule("(or (shl (sar a 31) 1) (shr a 31))", "(sar a 31)"),
     rule("(sub 0 (select p 1 0))", "(select p -1 0)"),
     rule("(eq (select p c 0) 0)", "(not p)").when("(ne c 0)"),
 

@@ -161,6 +161,22 @@ impl<M: Machine> Int for Pair<M> {
     }
 
     #[inline(always)]
+    fn min(self, other: Self) -> Self {
+        Self {
+            high: self.high.min(other.high),
+            low: Cond(self.lt(other)).select(self.low, other.low),
+        }
+    }
+
+    #[inline(always)]
+    fn max(self, other: Self) -> Self {
+        Self {
+            high: self.high.max(other.high),
+            low: Cond(self.lt(other)).select(other.low, self.low),
+        }
+    }
+
+    #[inline(always)]
     fn negate_if(self, condition: M::Bool) -> Self {
         let (condition, borrow) = (Cond(condition), self.low.nonzero());
         let high = condition.select(-(self.high + borrow), self.high);

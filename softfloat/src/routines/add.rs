@@ -28,13 +28,7 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
     let quick = cx.is_quick();
     let operands = if quick { [a, b] } else { cx.read([a, b]) };
     let (a, b) = (operands[0], F::new(operands[1].bits() ^ flip));
-    let (swap, smaller) = if const { M::IS_PAIR } {
-        (a.magnitude().lt(b.magnitude()), a.magnitude().min(b.magnitude()))
-    } else {
-        let swap = a.doubled().lt(b.doubled());
-        (swap, swap.select(a.doubled(), b.doubled()) >> 1)
-    };
-    let (larger, smaller) = (F::new(swap.select(b.bits(), a.bits())), F::new(smaller));
+    let (larger, smaller, leading) = ordered(a, b);
     let (sign, opposite) = (larger.sign_bit(), (a.bits() ^ b.bits()).is_negative());
 
     // From exponent `POINT` up, cancellation cannot reach the subnormal range, and a subnormal
@@ -42,7 +36,7 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
     // gives a zero a leading one where the resulting sticky bit cannot show. Binary16 has too few
     // exponents to spare that many. It reads its partner exactly, and tests the result below.
     let has_margin = F::POINT < F::BIAS;
-    let x = larger.unpack_normal(quick);
+    let x = leading.unpack_normal(quick);
     let y = if cx.feels_sticky() || !has_margin {
         smaller.unpack(quick && has_margin)
     } else {
@@ -54,15 +48,19 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
     // The terms have their unit one place below `POINT`, to leave room for the sum's carry.
     let lift = F::POINT - 1 - F::FIELD_PLACE;
     let distance = (x.exponent - y.exponent).min(M::BITS - 1);
-    let term = if const { M::IS_PAIR } {
-        (y.significand << lift).shr_sticky(distance).negate_if(opposite)
+    let sum = if const { M::IS_PAIR } {
+        // `x - y` is `!(!x + y)`, which has one carry between the words where negating would have two.
+        let invert = (a.bits() ^ b.bits()).sign_mask();
+        (((x.significand << lift) ^ invert) + (y.significand << lift).shr_sticky(distance)) ^ invert
     } else {
-        doubled_sticky((y.significand << (lift - 1)).negate_if(opposite), distance)
+        let half_term = (y.significand << (lift - 1)).negate_if(opposite);
+        (x.significand << lift) + doubled_sticky(half_term, distance)
     };
-    let sum = (x.significand << lift) + term;
+    // Few sums cancel a whole word of a pair, and the others take a shorter shift.
+    let is_short = M::IS_PAIR && has_margin && cx.rules_out(sum.lt(1_u64 << (M::BITS / 2)));
     // The shift of a zero sum exceeds every exponent of binary16.
-    let shift = sum.headroom();
-    if cx.rules_out(if has_margin { sum.eq(0) } else { shift.gt(x.exponent) }) {
+    let shift = if is_short { short_headroom(sum) } else { sum.headroom() };
+    if is_short || cx.rules_out(if has_margin { sum.eq(0) } else { shift.gt(x.exponent) }) {
         let base = (larger.bits() & !F::FRACTION) - (shift << F::FIELD_PLACE);
         return pack_normal::<M, F>(cx, base, sum << shift, F::GUARD_BITS);
     }
@@ -78,6 +76,26 @@ fn signed_sum<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F, flip: u
     let number =
         finite.unless(sum.eq(0), cx.zero_sum(a, b)).unless(special, Outcome::exact(larger.bits()));
     cx.or_nan(number, nan, operands)
+}
+
+/// The operand of larger magnitude, the smaller magnitude, and the larger operand again with any sign.
+#[inline(always)]
+fn ordered<M: Machine, F: Binary<M>>(a: F, b: F) -> (F, F, F) {
+    if const { M::IS_PAIR } {
+        // The upper word of a minimum or a maximum, with the exponent, does not wait for the lower.
+        let (x, y) = (a.magnitude(), b.magnitude());
+        return (F::new(x.lt(y).select(b.bits(), a.bits())), F::new(x.min(y)), F::new(x.max(y)));
+    }
+    let swap = a.doubled().lt(b.doubled());
+    let larger = F::new(swap.select(b.bits(), a.bits()));
+    (larger, F::new(swap.select(a.doubled(), b.doubled()) >> 1), larger)
+}
+
+/// The headroom of a word whose upper half is not zero.
+#[inline(always)]
+fn short_headroom<M: Machine>(word: Word<M>) -> Word<M> {
+    let upper = word >> (M::BITS / 2);
+    (upper.leading_zeros() - (M::BITS / 2 + 1)) & (M::BITS / 2 - 1)
 }
 
 /// A signed word shifted right and then doubled, with a sticky bit: the floor of the quotient plus
