@@ -57,6 +57,18 @@ impl<M: Machine> Wide<M> {
         Self(self.0.negate_if(condition.0))
     }
 
+    /// Every bit inverted where `mask` is all ones. It is all zeros elsewhere.
+    #[inline(always)]
+    pub fn invert_by(self, mask: Word<M>) -> Self {
+        Self(self.0.xor(M::Wide::join(mask.0, mask.0)))
+    }
+
+    /// See [`Int::shr`].
+    #[inline(always)]
+    pub fn shift_right(self, amount: Word<M>) -> Self {
+        Self(self.0.shr(Self::new(0, amount).0))
+    }
+
     /// See [`Double::shl_short`].
     #[inline(always)]
     pub fn shl_short(self, amount: impl Into<Word<M>>) -> Self {

@@ -19,6 +19,10 @@ pub const LOG2_E_THIRD: Constant =
 pub const LOG2_10: Constant =
     Constant { significand: 0xD49A_784B_CD1B_8AFE_492B_F6FF_4DAF_DB4D, exponent: 2 };
 
+/// `2 / pi`.
+pub const TWO_OVER_PI: Constant =
+    Constant { significand: 0xA2F9_836E_4E44_1529_FC27_57D1_F534_DDC1, exponent: 0 };
+
 /// `log10(e)`.
 pub const LOG10_E: Constant =
     Constant { significand: 0xDE5B_D8A9_3728_7195_355B_AAAF_AD33_DC32, exponent: -1 };

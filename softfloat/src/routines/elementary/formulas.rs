@@ -72,14 +72,14 @@ const PERIODIC: &[(f32, f32)] = &[(0.0, 0.0), (INFINITY, f32::NAN)];
 macro_rules! functions {
     ($(
         $(#[$doc:meta])*
-        $name:ident($x:ident $(, $y:ident)?) $(is $hard:ident)? = $formula:expr
+        $name:ident($x:ident $(, $y:ident)?) $(is $property:ident)? = $formula:expr
         $(, where $($constant:ident = $setting:expr),+)?;
     )*) => {$(
         $(#[$doc])*
         pub struct $name;
 
         impl Formula for $name {
-            $(const $hard: bool = true;)?
+            $(const $property: bool = true;)?
 
             #[inline(always)]
             fn value<R: Real>($x: R, _second: R) -> R {
@@ -149,13 +149,13 @@ functions! {
     Tan(x) = x.sin() / x.cos(),
         where symmetry = Odd, near_zero = Linear(SQUARE_IS_TINY), exact = PERIODIC;
     /// The arcsine.
-    Asin(x) = angle(x, other_side(x)),
+    Asin(x) = x.angle(other_side(x)),
         where symmetry = Odd, near_zero = Linear(SQUARE_IS_TINY), domain = -1.0..=1.0, exact = &[(0.0, 0.0)];
     /// The arccosine.
-    Acos(x) = angle(other_side(x.abs()), x),
+    Acos(x) = other_side(x).angle(x),
         where domain = -1.0..=1.0, exact = &[(1.0, 0.0)];
     /// The arctangent.
-    Atan(x) = angle(x, one()),
+    Atan(x) = x.angle(one()),
         where symmetry = Odd, near_zero = Linear(SQUARE_IS_TINY), exact = &[(0.0, 0.0)];
 
     /// The hyperbolic sine. With `g = e^x - 1`, `1 - e^-x` is `g / (g + 1)`.
@@ -188,7 +188,7 @@ functions! {
     /// `x^y`, for a positive `x`.
     Pow(x, y) is IS_HARD = (Log2::value(x, x) * y).exp2();
     /// The angle of the point `(x, y)`, for a positive `y`.
-    Atan2(y, x) is IS_HARD = angle(y, x);
+    Atan2(y, x) is IS_HARD = y.angle(x);
     /// `sqrt(x^2 + y^2)`.
     Hypot(x, y) = (x * x + y * y).sqrt();
 }
@@ -219,11 +219,11 @@ fn other_side<R: Real>(x: R) -> R {
 /// Just under `tan(pi / 8)`: 53 / 128.
 const SECTOR_SLOPE: Constant = Constant::integer(53).scaled(-7);
 
-/// The angle of a point `(x, y)` in the upper half plane.
+/// [`Real::angle`], from the arctangent of numbers within about `tan(pi / 8)` of zero.
 ///
-/// The point is turned back by the nearest multiple of `pi / 4`, which leaves a small slope.
+/// The point is turned back by the nearest multiple of `pi / 4`, which leaves such a slope.
 #[inline(always)]
-fn angle<R: Real>(y: R, x: R) -> R {
+pub fn angle_by_sectors<R: Real>(y: R, x: R, arctangent: impl Fn(R) -> R) -> R {
     let (left, x) = (x.is_negative(), x.abs());
     let steep = x.is_smaller(y);
     // Mirrored into the first octant, the point is `(far, near)`.
@@ -231,7 +231,7 @@ fn angle<R: Real>(y: R, x: R) -> R {
     let axial = near.is_smaller(far * R::constant(SECTOR_SLOPE));
     let slope = R::select(axial, near, near - far) / R::select(axial, far, near + far);
     // Each mirroring reverses the direction.
-    let rest = slope.atan_of_small().negate_if(steep).negate_if(left);
+    let rest = arctangent(slope).negate_if(steep).negate_if(left);
 
     let eighths = |count: usize| R::constant(QUARTER_PI[count - 1]);
     let axis = R::select(steep, eighths(2), eighths(4));

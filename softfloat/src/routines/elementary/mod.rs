@@ -9,13 +9,17 @@
 //! | `special` | special operands, and the operands that a formula gets |
 //! | `solve` | the two paths, and their rounding |
 //! | `dyadic` | the `Real` that is made of integers, on a `significand`, with `series` and `turns` |
+//! | `tabled` | shorter quick runs for binary32's exponentials, logarithms, sine and cosine |
 //! | [`coefficients`] | the constants and polynomials that `scripts/coefficients` derives |
 
 #[rustfmt::skip]
 pub mod coefficients;
 mod dyadic;
 pub mod formulas;
+mod kernels;
+mod lanes;
 mod real;
+mod scalar;
 mod series;
 mod significand;
 mod solve;
@@ -30,19 +34,26 @@ use crate::format::Binary;
 use crate::machine::Machine;
 
 macro_rules! unary {
-    ($($name:ident = $formula:ident),* $(,)?) => {$(
+    ($($name:ident = $formula:ident $(or $module:ident)?),* $(,)?) => {$(
         #[doc = concat!("[`formulas::", stringify!($formula), "`] of `a`, correctly rounded.")]
         #[inline(always)]
         pub fn $name<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+            $(if const { F::FORMAT.bits() == 32 } && cx.is_quick() {
+                return if const { M::IS_SCALAR } {
+                    scalar::direct::$name(cx, a.bits())
+                } else {
+                    $module::$name(cx, a.bits())
+                };
+            })?
             special::unary::<formulas::$formula, M, F>(cx, a)
         }
     )*};
 }
 
 unary! {
-    exp = Exp, exp2 = Exp2, exp10 = Exp10, exp_m1 = ExpM1,
-    ln = Ln, log2 = Log2, log10 = Log10, ln_1p = Ln1p,
-    sin = Sin, cos = Cos, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
+    exp = Exp or lanes, exp2 = Exp2 or lanes, exp10 = Exp10 or lanes, exp_m1 = ExpM1,
+    ln = Ln or lanes, log2 = Log2 or lanes, log10 = Log10 or lanes, ln_1p = Ln1p,
+    sin = Sin or lanes, cos = Cos or lanes, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
     sinh = Sinh, cosh = Cosh, tanh = Tanh, asinh = Asinh, acosh = Acosh, atanh = Atanh,
     rsqrt = Rsqrt, cbrt = Cbrt,
 }

@@ -72,8 +72,8 @@ pub trait Real:
     fn sin(self) -> Self;
     /// The cosine of an operand's magnitude, which has only 24 bits.
     fn cos(self) -> Self;
-    /// The arctangent of a number within about `tan(pi / 8)` of zero.
-    fn atan_of_small(self) -> Self;
+    /// The angle of the point `(x, self)`, which is not below the x axis.
+    fn angle(self, x: Self) -> Self;
 
     /// The square root of a number that is not negative.
     #[inline(always)]

@@ -2,8 +2,7 @@
 
 use core::array::from_fn;
 
-use crate::format::LongDivision;
-use crate::machine::{Cond, Double, Int, Machine, Pair, Wide, Word};
+use crate::machine::{Cond, Double, Machine, Pair, Wide, Word};
 
 /// The width of the words that the elementary functions run on.
 pub(super) const WORD_BITS: u32 = 32;
@@ -41,6 +40,13 @@ pub(super) trait Significand: Copy {
     fn normalize_short(self) -> (Self, Limb<Self>) {
         let shift = (self.word(0) | 1).leading_zeros();
         (self.shl(shift), shift)
+    }
+
+    /// [`normalize`](Self::normalize) for a fraction of at least 1/4.
+    #[inline(always)]
+    fn normalize_once(self) -> (Self, Limb<Self>) {
+        let is_normal = self.word(0).is_negative();
+        (Self::select(is_normal, self, self.shl(1)), (!is_normal).then(1))
     }
 
     /// The same fraction, which is known to start with so many zeros. Words that are seen to be
@@ -188,77 +194,5 @@ impl<M: Machine, const N: usize> Significand for Limbs<M, N> {
     fn known_to_have(mut self, leading_zeros: u32) -> Self {
         self.0[..N.min((leading_zeros / WORD_BITS) as usize)].fill(Word::from(0));
         self
-    }
-}
-
-/// A CPU has its own integer of two words.
-impl Significand for u64 {
-    type Machine = u32;
-    type Doubled = u64;
-    const WORDS: usize = 2;
-
-    #[inline(always)]
-    fn from_words(word: impl Fn(usize) -> Word<u32>) -> Self {
-        Self::join(word(0).0, word(1).0)
-    }
-
-    #[inline(always)]
-    fn word(self, index: usize) -> Word<u32> {
-        Word(if index == 0 { self.high() } else { self.low() })
-    }
-
-    #[inline(always)]
-    fn select(condition: Cond<u32>, yes: Self, no: Self) -> Self {
-        Int::select(condition.0, yes, no)
-    }
-
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
-        self.wrapping_add(other)
-    }
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        self.wrapping_sub(other)
-    }
-
-    #[inline(always)]
-    fn negate_if(self, condition: Cond<u32>) -> Self {
-        Int::negate_if(self, condition.0)
-    }
-
-    #[inline(always)]
-    fn mul(self, other: Self) -> Self {
-        self.mul_high(other)
-    }
-
-    #[inline(always)]
-    fn shr(self, amount: impl Into<Word<u32>>) -> Self {
-        self >> amount.into().min(u64::BITS - 1).0
-    }
-
-    #[inline(always)]
-    fn shl(self, amount: impl Into<Word<u32>>) -> Self {
-        self.shl_short(amount.into().0)
-    }
-
-    #[inline(always)]
-    fn normalize(self) -> (Self, Word<u32>) {
-        let (normalized, shift) = Double::normalize(self);
-        (normalized, Word(shift))
-    }
-
-    #[inline(always)]
-    fn normalize_short(self) -> (Self, Word<u32>) {
-        Significand::normalize(self)
-    }
-
-    #[inline(always)]
-    fn half_quotient(self, divisor: Self) -> Option<Self> {
-        // Binary64's division, which is good to 52 bits.
-        const ZEROS: u32 = 54;
-        let division = LongDivision::LONG;
-        let [dividend, divisor] = [self, divisor | 1 << 63].map(|x| division.operand(Word(x)));
-        Some(division.divide(dividend, ZEROS.into(), ZEROS, divisor)[0].0 << (63 - ZEROS))
     }
 }

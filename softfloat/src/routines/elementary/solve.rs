@@ -8,19 +8,20 @@
 //! No result comes as close to a boundary as its error, except by being one. docs/functions.md
 //! says how that is known.
 
-use super::dyadic::Dyadic;
+use super::dyadic::{Dyadic, Kernels};
 use super::formulas::Formula;
 use super::significand::{Limbs, Significand, WORD_BITS};
 use crate::format::{Binary, FRACTION_BITS, SIGN};
 use crate::machine::{Cond, Machine, Word};
 use crate::routines::fields::Fields;
+use crate::routines::round::pack_untied;
 use crate::routines::{Context, Outcome, Unrounded, round};
 
 /// The bits of a boundary.
 const BOUNDARY_BITS: u32 = FRACTION_BITS + 2;
 
 /// The fast path's estimate is off by less than a unit in this bit of its significand.
-const FAST_BITS: u32 = 40;
+pub(super) const FAST_BITS: u32 = 40;
 /// An accurate value that is within a unit in this bit of a boundary is that boundary, for
 /// significands of 96 and of 128 bits.
 const ACCURATE_BITS: u32 = 80;
@@ -39,10 +40,10 @@ pub(super) struct Number<M> {
 }
 
 impl<M: Machine> Number<M> {
-    /// A finite operand that is not zero.
+    /// A finite operand that is not zero. It is shorter to read if it `is_normal`.
     #[inline(always)]
-    pub fn of<F: Binary<M>>(a: F) -> Self {
-        let number = a.normalize(false);
+    pub fn of<F: Binary<M>>(a: F, is_normal: bool) -> Self {
+        let number = a.normalize(is_normal);
         Self {
             sign: a.sign_bit(),
             exponent: number.exponent - (F::BIAS - 1),
@@ -53,7 +54,7 @@ impl<M: Machine> Number<M> {
     /// Any operand. A zero becomes a tiny number, and an infinity a huge one.
     #[inline(always)]
     pub fn of_any<F: Binary<M>>(a: F) -> Self {
-        let number = Self::of(a);
+        let number = Self::of(a, false);
         let extreme = a.is_zero().select(-EXTREME_EXPONENT, EXTREME_EXPONENT);
         Self {
             exponent: a.magnitude().within(1, F::INFINITY).select(number.exponent, extreme),
@@ -117,8 +118,8 @@ impl<M: Machine> Special<M> {
 }
 
 /// A call of a formula, and what is done to its value afterwards.
-pub(super) struct Problem<M: Machine> {
-    pub special: Special<M>,
+#[derive(Clone, Copy)]
+pub(super) struct Problem<M> {
     pub operands: [Number<M>; 2],
     /// The sign bit, if the value is to be negated.
     pub sign: Word<M>,
@@ -126,93 +127,129 @@ pub(super) struct Problem<M: Machine> {
     pub scale: Word<M>,
 }
 
-/// The correctly rounded result. A NaN is chosen from the `originals`.
-#[inline(always)]
-pub(super) fn solve<G: Formula, M: Machine, F: Binary<M>, const N: usize>(
-    cx: &mut Context<M>,
-    originals: [F; N],
-    Problem { special, operands: [x, y], sign, scale }: Problem<M>,
-) -> Outcome<M> {
-    assert!(M::BITS == WORD_BITS, "the elementary functions run on 32-bit words");
-    let (env, settled) = (cx.env, special.nan | special.known);
-    let quick = cx.rules_out(special.nan);
-    let finish = |cx: &Context<M>, usual: Outcome<M>| {
-        let outcome = usual.unless(special.known, special.outcome);
-        if quick { outcome } else { cx.or_nan(outcome, special.nan, originals) }
-    };
-    if !(!settled).may_hold() {
-        return finish(cx, special.outcome);
+impl<M: Machine> Problem<M> {
+    /// A CPU's quick run, which has ruled out the special operands. It takes only normal results.
+    #[inline(always)]
+    pub fn solve_briefly<G: Formula, F: Binary<M>>(self, cx: &mut Context<M>) -> Outcome<M> {
+        if cx.has_failed() {
+            return Outcome::exact(0.into());
+        }
+        let (value, next_word) = self.estimate::<G>();
+        let field = self.field::<F>(value);
+        cx.rules_out(!field.within(1, F::SPECIAL_FIELD - 1));
+        cx.rules_out(is_unsure::<M, F>(value, next_word, cx.feels_sticky().into()));
+        let base = (value.sign ^ self.sign) + ((field - 1) << F::FIELD_PLACE);
+        pack_untied::<M, F>(
+            cx,
+            base,
+            value.significand >> (WORD_BITS - F::FRACTION_BITS - 2),
+            1.into(),
+        )
     }
 
-    let field = |value: Number<M>| value.exponent + scale + (F::BIAS - 1);
-    // A machine that cannot branch takes only one of the two paths in a run.
-    let value = if quick || M::IS_SCALAR {
-        let (value, next_word) = estimate::<G, M>(x, y);
-        let subnormal = field(value).within(-Word::from(F::FRACTION_BITS + 1), 1);
-        let any_boundary = subnormal | (cx.feels_sticky() || !quick).into();
-        let unsure =
-            !settled & is_near_boundary::<M, F>(value.significand, next_word, any_boundary);
-        if cx.rules_out(unsure) || !unsure.may_hold() {
-            Number { significand: value.significand | 2, ..value }
-        } else {
-            accurate::<G, M>(x, y)
+    /// The correctly rounded result. A NaN is chosen from the `originals`.
+    ///
+    /// A shader's quick run comes here too. It leaves out only NaNs and the accurate path, since a
+    /// zero or an underflow in one invocation would send its whole subgroup the long way.
+    #[inline(always)]
+    pub fn solve<G: Formula, F: Binary<M>, const N: usize>(
+        self,
+        cx: &mut Context<M>,
+        originals: [F; N],
+        special: Special<M>,
+    ) -> Outcome<M> {
+        assert!(M::BITS == WORD_BITS, "the elementary functions run on 32-bit words");
+        let (quick, settled) = (cx.rules_out(special.nan), special.nan | special.known);
+        let mut outcome = special.outcome;
+        if (!settled).may_hold() {
+            let value = self.value::<G, F>(cx, settled);
+            let (sign, exponent) = (value.sign ^ self.sign, self.field::<F>(value));
+            let unrounded = Unrounded { sign, exponent, significand: value.significand >> 1 };
+            let rounded = round::<M, F>(&mut Context::full(cx.env), unrounded.limited::<F>());
+            outcome = rounded.unless(special.known, outcome);
         }
-    } else {
-        accurate::<G, M>(x, y)
-    };
-    let unrounded = Unrounded {
-        sign: value.sign ^ sign,
-        exponent: field(value),
-        significand: value.significand >> 1,
-    };
-    finish(cx, round::<M, F>(&mut Context::full(env), unrounded.limited::<F>()))
+        if quick { outcome } else { cx.or_nan(outcome, special.nan, originals) }
+    }
+
+    /// A value that rounds as the true one does. Bit 1 of its significand is sticky.
+    #[inline(always)]
+    fn value<G: Formula, F: Binary<M>>(self, cx: &mut Context<M>, settled: Cond<M>) -> Number<M> {
+        // A machine that cannot branch takes only one of the two paths in a run.
+        if cx.is_quick() || M::IS_SCALAR {
+            let (value, next_word) = self.estimate::<G>();
+            // The midpoints of subnormal numbers are numbers of the full precision.
+            let subnormal = self.field::<F>(value).within(-Word::from(F::FRACTION_BITS + 1), 1);
+            let unsure = !settled
+                & is_unsure::<M, F>(value, next_word, subnormal | cx.feels_sticky().into());
+            if cx.rules_out(unsure) || !unsure.may_hold() {
+                return Number { significand: value.significand | 2, ..value };
+            }
+        }
+        self.accurate::<G>()
+    }
+
+    /// The exponent field of the result, if there were no limit to it.
+    #[inline(always)]
+    fn field<F: Binary<M>>(self, value: Number<M>) -> Word<M> {
+        value.exponent + self.scale + (F::BIAS - 1)
+    }
+
+    /// The fast path's value, and the second word of its significand. It is compiled once for all
+    /// formats and modes.
+    #[inline(never)]
+    fn estimate<G: Formula>(self) -> (Number<M>, Word<M>) {
+        #[inline(always)]
+        fn by<G: Formula, S: Kernels>(
+            [x, y]: [Number<S::Machine>; 2],
+        ) -> (Number<S::Machine>, Word<S::Machine>) {
+            let Dyadic { sign, exponent, significand } =
+                G::value::<Dyadic<S>>(x.widen(), y.widen());
+            (Number { sign, exponent, significand: significand.word(0) }, significand.word(1))
+        }
+
+        if const { M::IS_SCALAR } {
+            let [x, y] = self.operands;
+            let (value, next_word) = by::<G, u64>([x.carried_to(), y.carried_to()]);
+            (value.carried_to(), carry(next_word))
+        } else {
+            by::<G, Limbs<M, 2>>(self.operands)
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn accurate<G: Formula>(self) -> Number<M> {
+        let [x, y] = self.operands;
+        if const { G::IS_HARD } {
+            settle(G::value::<Dyadic<Limbs<M, 4>>>(x.widen(), y.widen()), HARD_ACCURATE_BITS)
+        } else {
+            settle(G::value::<Dyadic<Limbs<M, 3>>>(x.widen(), y.widen()), ACCURATE_BITS)
+        }
+    }
 }
 
-/// Whether the first two words of an estimate are within their error of a midpoint of the format.
-/// With `any_boundary`, the format's own numbers count too.
+/// Whether the fast path's estimate may round otherwise than the true value.
 #[inline(always)]
-fn is_near_boundary<M: Machine, F: Binary<M>>(
-    first: Word<M>,
-    second: Word<M>,
+fn is_unsure<M: Machine, F: Binary<M>>(
+    value: Number<M>,
+    next_word: Word<M>,
     any_boundary: Cond<M>,
 ) -> Cond<M> {
     let kept = F::FRACTION_BITS + 1;
-    let dropped = (first << kept) | (second >> (WORD_BITS - kept));
-    let error = 1_u32 << (kept + WORD_BITS - FAST_BITS);
-    // A midpoint drops 100...0, and a number of the format 000...0.
-    let from_midpoint = dropped + (SIGN + error);
-    (from_midpoint & any_boundary.select(!SIGN, u32::MAX)).lt(2 * error)
+    let dropped = (value.significand << kept) | (next_word >> (WORD_BITS - kept));
+    is_near_boundary(dropped, Word::from(1_u32 << (kept + WORD_BITS - FAST_BITS)), any_boundary)
 }
 
-/// The fast path's value, and the second word of its significand.
+/// Whether the bits that rounding drops are within `error` of a midpoint's, which are 100...0.
+/// With `any_boundary`, those of a number of the format count too, which are 000...0.
 #[inline(always)]
-fn estimate<G: Formula, M: Machine>(x: Number<M>, y: Number<M>) -> (Number<M>, Word<M>) {
-    #[inline(never)]
-    fn by<G: Formula, S: Significand>(
-        x: Number<S::Machine>,
-        y: Number<S::Machine>,
-    ) -> (Number<S::Machine>, Word<S::Machine>) {
-        let Dyadic { sign, exponent, significand } = G::value::<Dyadic<S>>(x.widen(), y.widen());
-        (Number { sign, exponent, significand: significand.word(0) }, significand.word(1))
-    }
-
-    if const { M::IS_SCALAR } {
-        let (value, next_word) = by::<G, u64>(x.carried_to(), y.carried_to());
-        (value.carried_to(), carry(next_word))
-    } else {
-        by::<G, Limbs<M, 2>>(x, y)
-    }
-}
-
-/// The accurate path's value. Bit 1 of its significand is sticky.
-#[cold]
-#[inline(never)]
-fn accurate<G: Formula, M: Machine>(x: Number<M>, y: Number<M>) -> Number<M> {
-    if const { G::IS_HARD } {
-        settle(G::value::<Dyadic<Limbs<M, 4>>>(x.widen(), y.widen()), HARD_ACCURATE_BITS)
-    } else {
-        settle(G::value::<Dyadic<Limbs<M, 3>>>(x.widen(), y.widen()), ACCURATE_BITS)
-    }
+pub(super) fn is_near_boundary<M: Machine>(
+    dropped: Word<M>,
+    error: Word<M>,
+    any_boundary: Cond<M>,
+) -> Cond<M> {
+    // As signed words, those from a midpoint's on are the lowest.
+    ((dropped + error) | any_boundary.then(SIGN)).lt_signed(error + error + SIGN)
 }
 
 /// Cuts a value down to the boundary at or below it, and a sticky bit. A value within a unit in bit
