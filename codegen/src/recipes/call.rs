@@ -67,8 +67,8 @@ impl Call {
         let Method { format, rounding, fpu, fused, .. } = self.method;
         let has_floats = fused && fpu != Fpu::Untrusted && format == Format::SINGLE;
         let native = (is_fast && has_floats && rounding == Rounding::NearestEven)
-            .then(|| elementary::native(self.function, self.method, [base.bits(), y.bits()]));
-        let (value, holds) = native.flatten().unwrap_or_else(|| {
+            .then(|| elementary::native(self.function, self.method.flush, [base.bits(), y.bits()]));
+        let (value, holds) = native.unwrap_or_else(|| {
             let env = self.method.env(rounding);
             let cx = if is_fast { Context::quick(env) } else { Context::full(env) };
             let cx = &mut cx.without_flags();

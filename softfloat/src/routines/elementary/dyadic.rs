@@ -81,6 +81,11 @@ impl<S: Significand> Dyadic<S> {
         Self { sign, ..self }
     }
 
+    #[inline(always)]
+    fn negated(self) -> Self {
+        self.with_sign(self.sign ^ SIGN)
+    }
+
     /// The number times the value of a series at `u`.
     #[inline(always)]
     pub fn times_series(self, series: &Series, u: S) -> Self {
@@ -108,7 +113,7 @@ impl<S: Significand> Sub for Dyadic<S> {
 
     #[inline(always)]
     fn sub(self, other: Self) -> Self {
-        Add::add(self, other.with_sign(other.sign ^ SIGN))
+        Add::add(self, other.negated())
     }
 }
 

@@ -186,7 +186,7 @@ functions! {
         where symmetry = Odd, exact = UNBOUNDED;
 
     /// `x^y`, for a positive `x`.
-    Pow(x, y) is IS_HARD = (Log2::value(x, x) * y).exp2();
+    Pow(x, y) is IS_HARD = (x.fine_ln() * (y * R::constant(LOG2_E))).exp2();
     /// The angle of the point `(x, y)`, for a positive `y`.
     Atan2(y, x) is IS_HARD = y.angle(x);
     /// `sqrt(x^2 + y^2)`.

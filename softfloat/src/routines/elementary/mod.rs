@@ -8,8 +8,10 @@
 //! | [`formulas`] | each function's formula and exact values, on any [`Real`] |
 //! | `special` | special operands, and the operands that a formula gets |
 //! | `solve` | the two paths, and their rounding |
-//! | `dyadic` | the `Real` that is made of integers, on a `significand`, with `series` and `turns` |
-//! | `tabled` | shorter quick runs for binary32's exponentials, logarithms, sine and cosine |
+//! | `dyadic` | the `Real` that is made of integers, on a `significand` of any length |
+//! | `kernels` | its exponential, logarithm, sine and arctangent, from a `series` and from `turns` |
+//! | `scalar` | the same from tables, for a CPU's 64 bits, and the CPU's quick runs of the most used functions |
+//! | `lanes` | the quick runs of those functions for SIMD lanes and shaders |
 //! | [`coefficients`] | the constants and polynomials that `scripts/coefficients` derives |
 
 #[rustfmt::skip]

@@ -75,6 +75,12 @@ pub trait Real:
     /// The angle of the point `(x, self)`, which is not below the x axis.
     fn angle(self, x: Self) -> Self;
 
+    /// [`ln`](Self::ln) for `pow`, which magnifies its error by up to 100.
+    #[inline(always)]
+    fn fine_ln(self) -> Self {
+        self.ln()
+    }
+
     /// The square root of a number that is not negative.
     #[inline(always)]
     fn sqrt(self) -> Self {

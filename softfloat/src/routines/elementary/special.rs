@@ -115,7 +115,9 @@ pub fn powf<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcom
     // These give 1 even with a quiet NaN.
     let is_one = a.bits().eq(F::ONE) | b.is_zero() | (a.magnitude().eq(F::ONE) & b.is_infinite());
     let no_root = a.bits().within(F::SIGN + 1, F::SIGN | F::INFINITY) & !is_integer;
-    let nan = (!is_one & (a.is_nan() | b.is_nan() | no_root)) | signals(cx.env.arch, a) | signals(cx.env.arch, b);
+    let nan = (!is_one & (a.is_nan() | b.is_nan() | no_root))
+        | signals(cx.env.arch, a)
+        | signals(cx.env.arch, b);
     let special = Special { nan, ..Special::none() }
         .or(a.is_zero() | !a.is_finite() | !b.is_finite(), extreme)
         .or(is_one, Outcome::exact(F::ONE.into()));

@@ -7,7 +7,7 @@
 //! as bits, `2^n (1 + j/32)` is just `n` and `j` side by side.
 
 use super::tables::{POWER_GAPS, POWER_STEP};
-use super::{KEPT_BITS, mul_high, mul_high_short, round_tested, to_fixed};
+use super::{KEPT_BITS, exempt, mul_high, mul_high_short, round_tested, to_fixed};
 use crate::format::{FRACTION_BITS, MAGNITUDE, ONE, SIGN};
 use crate::machine::{Machine, Word};
 use crate::routines::elementary::Constant;
@@ -24,10 +24,17 @@ const LIFT: u32 = 23 << (GAP_BITS - 8);
 /// In Q35.
 const ERROR: u32 = 3;
 
-/// `2^(a * factor)`. From `limit` on, the result may not be a normal number.
+/// `2^(a * factor)`. From a magnitude of `limit` on, the result may not be a normal number. From
+/// `vanishing` down, zero is the nearest.
 #[inline(always)]
-fn power<M: Machine>(cx: &mut Context<M>, a: Word<M>, factor: Constant, limit: f32) -> Outcome<M> {
-    cx.rules_out(!(a & MAGNITUDE).lt_signed(limit.to_bits()));
+fn power<M: Machine>(
+    cx: &mut Context<M>,
+    a: Word<M>,
+    factor: Constant,
+    [limit, vanishing]: [f32; 2],
+) -> Outcome<M> {
+    let vanishes = exempt(cx, a.within(vanishing.to_bits(), f32::NEG_INFINITY.to_bits() + 1));
+    cx.rules_out(!((a & MAGNITUDE).lt_signed(limit.to_bits()) | vanishes));
     // Inverting the bits negates, but for one last place.
     let (t, negative) = (to_fixed(a, factor, 32 - PIECE_BITS), a.sign_mask());
     let t = t.invert_by(negative);
@@ -42,20 +49,21 @@ fn power<M: Machine>(cx: &mut Context<M>, a: Word<M>, factor: Constant, limit: f
     let extra_bits = GAP_BITS - FRACTION_BITS;
     let line = (n_j << (FRACTION_BITS - PIECE_BITS)) + (ONE - (LIFT >> extra_bits));
     let test = [above_line << (32 - extra_bits), Word::from(ERROR << (32 - extra_bits))];
-    round_tested(cx, line, above_line >> (GAP_BITS - KEPT_BITS), test, false.into())
+    let outcome = round_tested(cx, line, above_line >> (GAP_BITS - KEPT_BITS), test, vanishes);
+    outcome.with(vanishes.select(0, outcome.value))
 }
 
 #[inline(always)]
 pub fn exp<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    power(cx, a, LOG2_E, 87.0)
+    power(cx, a, LOG2_E, [87.0, -104.0])
 }
 
 #[inline(always)]
 pub fn exp2<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    power(cx, a, Constant::ONE, 126.0)
+    power(cx, a, Constant::ONE, [126.0, -150.0])
 }
 
 #[inline(always)]
 pub fn exp10<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    power(cx, a, LOG2_10, 37.5)
+    power(cx, a, LOG2_10, [37.5, -45.5])
 }

@@ -10,7 +10,7 @@
 use super::tables::{
     LOGARITHM_BEND, LOGARITHM_COARSE, LOGARITHM_FINE, LOGARITHM_REACH, LOGARITHM_START,
 };
-use super::{Fixed, mul_high, mul_high_short, two_words};
+use super::{Fixed, exempt, mul_high, mul_high_short, two_words};
 use crate::format::{FRACTION, FRACTION_BITS, INFINITY, MIN_NORMAL, ONE, SIGN};
 use crate::machine::{Machine, Wide, Word};
 use crate::routines::elementary::Constant;
@@ -53,38 +53,39 @@ fn natural<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> (Word<M>, Wide<M>) {
     (negative, sum.invert_by(negative))
 }
 
+/// The natural logarithm, times a constant if there is one.
 #[inline(always)]
-pub fn ln<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    let (negative, magnitude) = natural(cx, a);
-    let fixed = Fixed { integer_bits: 8, absolute_bits: 39, relative_bits: 41 };
-    fixed.round(cx, negative & SIGN, magnitude, false.into())
-}
-
-/// The natural logarithm times a constant.
-#[inline(always)]
-fn scaled<M: Machine>(cx: &mut Context<M>, a: Word<M>, factor: Constant) -> Outcome<M> {
-    let (negative, magnitude) = natural(cx, a);
-    let [first, second] = two_words(factor);
-    let crossed =
-        (mul_high(magnitude.high(), second) >> 1) + (mul_high(magnitude.low(), first) >> 1);
-    let product =
-        Wide::product(magnitude.high(), first.into()) + Wide::new(0, crossed).shl_short(1);
-    let [integer_bits, absolute_bits] =
-        [8 + factor.exponent, 39 - factor.exponent].map(|bits| bits as u32);
-    Fixed { integer_bits, absolute_bits, relative_bits: 41 }.round(
+fn logarithm<M: Machine>(cx: &mut Context<M>, a: Word<M>, factor: Option<Constant>) -> Outcome<M> {
+    let (negative, mut magnitude) = natural(cx, a);
+    if let Some([first, second]) = factor.map(two_words) {
+        let crossed =
+            (mul_high(magnitude.high(), second) >> 1) + (mul_high(magnitude.low(), first) >> 1);
+        magnitude =
+            Wide::product(magnitude.high(), first.into()) + Wide::new(0, crossed).shl_short(1);
+    }
+    let exponent = factor.map_or(0, |factor| factor.exponent);
+    let (integer_bits, absolute_bits) = ((8 + exponent) as u32, (39 - exponent) as u32);
+    let is_one = exempt(cx, a.eq(ONE));
+    let outcome = Fixed { integer_bits, absolute_bits, relative_bits: 41 }.round(
         cx,
         negative & SIGN,
-        product,
-        false.into(),
-    )
+        magnitude,
+        is_one,
+    );
+    outcome.with(is_one.select(0, outcome.value))
+}
+
+#[inline(always)]
+pub fn ln<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
+    logarithm(cx, a, None)
 }
 
 #[inline(always)]
 pub fn log2<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    scaled(cx, a, LOG2_E)
+    logarithm(cx, a, Some(LOG2_E))
 }
 
 #[inline(always)]
 pub fn log10<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
-    scaled(cx, a, LOG10_E)
+    logarithm(cx, a, Some(LOG10_E))
 }

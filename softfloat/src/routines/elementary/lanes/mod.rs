@@ -2,8 +2,8 @@
 //! of single words. They suit SIMD lanes, and are the quick run of those functions.
 //!
 //! They have about 35 good bits, so their rounding test fails for about one operand in 1,000, and
-//! they leave out the far ends of the range. The formulas do the rest. The error bounds here are
-//! twice what has been seen, or more, and a sweep of every operand confirms them.
+//! they leave out the far ends of the range. The formulas do the rest. A sweep of every operand
+//! confirms the error bounds.
 
 mod exponential;
 mod logarithm;
@@ -55,6 +55,13 @@ fn to_fixed<M: Machine>(a: Word<M>, factor: Constant, integer_bits: u32) -> Wide
     let field = (a + a) >> KEPT_BITS;
     let shift = Word::from((integer_bits + BIAS - 1) as i32 - factor.exponent) - field;
     product.shift_right(shift.min(2 * WORD_BITS - 1))
+}
+
+/// The operands for which a run to nearest, without flags, has a result of its own. They are so
+/// common that they should not send a whole vector or subgroup to the formulas.
+#[inline(always)]
+fn exempt<M: Machine>(cx: &Context<M>, common: Cond<M>) -> Cond<M> {
+    common & (!cx.feels_sticky()).into()
 }
 
 /// Rounds an inexact result. `dropped` is what follows its last place, and is off by less than `error`.

@@ -5,7 +5,7 @@
 //! has a polynomial in `w`, the distance from the piece's end.
 
 use super::tables::{SINE_C0, SINE_C1, SINE_C2, SINE_C3_C4};
-use super::{Fixed, mul_high, mul_high_short, to_fixed};
+use super::{Fixed, exempt, mul_high, mul_high_short, to_fixed};
 use crate::format::{Binary32, MAGNITUDE, SIGN, power_of_two};
 use crate::machine::{Cond, Machine, Wide, Word};
 use crate::routines::elementary::coefficients::TWO_OVER_PI;
@@ -56,7 +56,7 @@ fn sine<M: Machine>(
 pub fn sin<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
     // Below 2^-12, the nearest number to the sine is the angle.
     let [Binary32(a)] = cx.read([Binary32(a)]);
-    let tiny = (a & MAGNITUDE).lt_signed(power_of_two(-12)) & (!cx.feels_sticky()).into();
+    let tiny = exempt(cx, (a & MAGNITUDE).lt_signed(power_of_two(-12)));
     let outcome = sine(cx, a, 0, a, tiny);
     outcome.with(tiny.select(a, outcome.value))
 }
