@@ -32,12 +32,19 @@ pub struct Env {
     /// Flushes binary16 operands and results, which the two fields above leave alone: Arm's FZ16.
     /// Conversions between floating-point formats ignore it.
     pub flush_half: bool,
+    /// Lets the host's FPU do the arithmetic of binary32 and binary64, wherever it is sure to give
+    /// the same bits and flags. That is several times as fast.
+    ///
+    /// The host must then round to nearest and trap nothing, as Rust and C assume everywhere. Its
+    /// own flags may be raised. When this is false, no mode of the host's changes any result.
+    pub host_fpu: bool,
     /// The flags raised so far. Operations only ever add to them.
     pub flags: Flags,
 }
 
 impl Env {
     /// An architecture's state at reset: nearest-even, its own tininess, no flushing, no flags.
+    /// It leaves the host's FPU alone.
     #[inline]
     pub const fn new(arch: Arch) -> Self {
         Self {
@@ -47,6 +54,7 @@ impl Env {
             flush_inputs: false,
             flush_outputs: false,
             flush_half: false,
+            host_fpu: false,
             flags: Flags::NONE,
         }
     }

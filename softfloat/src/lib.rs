@@ -3,7 +3,8 @@
 //! - [`F32`] and [`F64`] stand in for `f32` and `f64`, and give the same bits on every machine.
 //!   [`F16`] and [`BF16`] are binary16 and bfloat16.
 //! - [`Env`] adds rounding modes, flags, flushing, and each CPU architecture's own NaNs.
-//! - [`batch`] runs either over slices, with SIMD chosen at run time.
+//! - [`batch`] runs either over slices, with SIMD chosen at run time, and [`lanes`] over short
+//!   vectors.
 //! - [`shader`] has the formulas of shading languages, with the bits of a lowered shader.
 //!
 //! ```
@@ -23,9 +24,6 @@
 #![no_std]
 #![deny(unsafe_code)]
 
-#[cfg(feature = "std")]
-extern crate std;
-
 // The examples of the manual run as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
@@ -36,6 +34,8 @@ mod manual {}
 mod api;
 mod arch;
 mod class;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod detect;
 mod env;
 mod flags;
 mod modes;
@@ -48,13 +48,15 @@ pub mod format;
 #[doc(hidden)]
 pub mod formulas;
 #[doc(hidden)]
+pub mod host;
+#[doc(hidden)]
 pub mod machine;
 #[doc(hidden)]
 pub mod routines;
 
-#[cfg(not(mutating))]
-pub use api::batch;
 pub use api::{BF16, Elementary, F16, F32, F64, Float, ParseError, WithRounding, shader};
+#[cfg(not(mutating))]
+pub use api::{batch, lanes};
 pub use arch::Arch;
 #[doc(inline)]
 pub use catalog::Convert;

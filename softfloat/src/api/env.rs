@@ -10,7 +10,9 @@ use crate::{Convert, Env};
 macro_rules! run_in {
     ($env:ident, $kernel:ty, $($operand:expr),+) => {{
         let (result, flags) = run_under!(&*$env, $kernel, $($operand),+);
-        $env.flags |= flags;
+        if let Some(flags) = flags {
+            $env.flags |= flags;
+        }
         result
     }};
 }

@@ -10,6 +10,8 @@ mod elementary;
 mod env;
 mod float;
 mod interop;
+#[cfg(not(mutating))]
+pub mod lanes;
 mod methods;
 mod operators;
 mod parse;

@@ -49,6 +49,7 @@ pub struct Reformat<S, D>(PhantomData<(S, D)>);
 
 impl<S: FloatElement, D: FloatElement> Kernel for Reformat<S, D> {
     const WORD_BITS: u32 = if S::WORD_BITS < D::WORD_BITS { S::WORD_BITS } else { D::WORD_BITS };
+    const MAY_ROUND: bool = S::BITS >= D::BITS;
 
     #[inline(always)]
     fn apply<M: Machine>(cx: &mut Context<M>, [a, ..]: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {
@@ -81,6 +82,7 @@ pub struct FromInteger<I, F>(PhantomData<(I, F)>);
 
 impl<I: IntegerElement, F: FloatElement> Kernel for FromInteger<I, F> {
     const WORD_BITS: u32 = F::WORD_BITS;
+    const MAY_ROUND: bool = I::BITS > F::FORMAT.fraction_bits();
 
     #[inline(always)]
     fn apply<M: Machine>(cx: &mut Context<M>, [n, ..]: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {

@@ -31,6 +31,8 @@ macro_rules! kernel {
                 Simd::QuickRun if $F::BITS != 32 => Simd::Never,
                 wanted => wanted,
             };
+            const MAY_ROUND: bool = super::kernel::may_round(stringify!($name));
+            const ON_HOST: Option<crate::host::Operation> = crate::host::Operation::of_row(stringify!($name), $F::BITS);
 
             #[inline(always)]
             fn apply<M: Machine>($cx: &mut Context<M>, [$($operand,)+ ..]: [Pair<M>; 3]) -> Outcome<M, Pair<M>> {

@@ -6,11 +6,17 @@ mod conversions;
 mod element;
 mod kernel;
 pub mod kernels;
+mod modes;
+mod scalar;
 
 pub use conversions::{Convert, ToInteger};
 pub use element::{Answer, Element, FloatElement, Operand, Output};
-pub(crate) use kernel::{Fixed, Modes, attempt, full, quick, run, run_apart};
+pub(crate) use kernel::{Evaluated, attempt, full, quick};
 pub use kernel::{Kernel, Simd};
+pub use modes::Modes;
+pub(crate) use modes::{Fixed, Nearest};
+pub use scalar::run;
+pub(crate) use scalar::{run_apart, unlikely};
 
 /// Passes the table to `$callback`.
 ///

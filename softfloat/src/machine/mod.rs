@@ -13,11 +13,13 @@
 //!
 //! [`Word`], [`Cond`] and [`Wide`] wrap a machine's values to give them ordinary operators.
 
+mod native;
 mod pair;
 mod scalar;
 mod wide;
 mod word;
 
+pub use native::Native;
 pub use pair::Pair;
 pub use wide::Wide;
 pub use word::{Cond, Word};
@@ -98,6 +100,13 @@ pub trait Int: Copy {
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         Self::select(self.lt(other), other, self)
+    }
+
+    /// The unsigned maximum of two words whose upper halves are both zero, or whose lower halves are,
+    /// if the machine has a shorter way to that than [`max`](Self::max).
+    #[inline(always)]
+    fn max_of_halves(self, _other: Self) -> Option<Self> {
+        None
     }
 
     /// The signed minimum.

@@ -64,6 +64,7 @@ pub struct Context<M: Machine> {
     pub(crate) env: Env,
     quick: bool,
     flags_wanted: bool,
+    denormal_flag_wanted: bool,
     holds: Cond<M>,
     /// Whether an operand calls for [`Flags::DENORMAL`].
     denormal: Cond<M>,
@@ -73,7 +74,14 @@ impl<M: Machine> Context<M> {
     /// A run that handles every case.
     #[inline(always)]
     pub fn full(env: Env) -> Self {
-        Self { env, quick: false, flags_wanted: true, holds: true.into(), denormal: false.into() }
+        Self {
+            env,
+            quick: false,
+            flags_wanted: true,
+            denormal_flag_wanted: true,
+            holds: true.into(),
+            denormal: false.into(),
+        }
     }
 
     /// A run that handles only the common cases.
@@ -86,7 +94,14 @@ impl<M: Machine> Context<M> {
     #[must_use]
     #[inline(always)]
     pub fn without_flags(self) -> Self {
-        Self { flags_wanted: false, ..self }
+        Self { flags_wanted: false, ..self.without_denormal_flag() }
+    }
+
+    /// The same run for a caller that reads only IEEE 754's flags.
+    #[must_use]
+    #[inline(always)]
+    pub fn without_denormal_flag(self) -> Self {
+        Self { denormal_flag_wanted: false, ..self }
     }
 
     /// Where the run's outcome is right.
@@ -139,7 +154,8 @@ impl<M: Machine> Context<M> {
         self.holds.then(1).0.known() == Some(0)
     }
 
-    /// [`rules_out`](Self::rules_out) that any of the words reaches `limit`.
+    /// [`rules_out`](Self::rules_out) that any of the words reaches `limit`. They are exponent fields,
+    /// all in their place or all at the bottom.
     #[inline(always)]
     pub(crate) fn rules_out_reaching<const N: usize>(
         &mut self,
@@ -148,9 +164,11 @@ impl<M: Machine> Context<M> {
     ) -> bool {
         // A branch for each word is the shorter code, but one for all mispredicts less on mixed
         // data. That pays where there are flags, which make the full run slow.
-        let mut greatest = Word::from(0);
+        let mut greatest = Word::<M>::from(0);
         for word in words {
-            if self.flags_wanted {
+            if let Some(greater) = greatest.0.max_of_halves(word.0) {
+                greatest = Word(greater);
+            } else if self.flags_wanted {
                 greatest = greatest.max(word);
             } else {
                 self.rules_out(word.ge(limit));
@@ -176,7 +194,7 @@ impl<M: Machine> Context<M> {
     #[inline(always)]
     pub(crate) fn rules_out_noticed<F: Binary<M>>(&mut self, subnormal: Cond<M>) -> bool {
         // With flags the environment is a run-time one, and asking it would cost more than it saves.
-        self.rules_out(subnormal & (self.flags_wanted || self.flushes_inputs::<F>()).into())
+        self.rules_out(subnormal & (self.denormal_flag_wanted || self.flushes_inputs::<F>()).into())
     }
 
     /// The operands as the arithmetic sees them, which is flushed if the environment says so.

@@ -98,6 +98,17 @@ pub enum Negated {
     Both,
 }
 
+impl Negated {
+    /// Whether the architecture negates a factor, the addend, and the rounded result.
+    #[inline(always)]
+    pub(crate) fn steps(self, arch: crate::Arch) -> [bool; 3] {
+        let (product, addend) = (self != Self::Addend, self != Self::Product);
+        // Negating the result negates both terms.
+        let result = product && arch.rules().negation == Negation::RoundedResult;
+        [product != result, addend != result, result]
+    }
+}
+
 /// A fused multiply-add with negated terms, as the architecture's instruction computes it.
 #[inline(always)]
 pub fn negated_mul_add<M: Machine, F: Binary<M>>(
@@ -105,10 +116,8 @@ pub fn negated_mul_add<M: Machine, F: Binary<M>>(
     [a, b, c]: [F; 3],
     terms: Negated,
 ) -> Outcome<M> {
-    let (product, addend) = (terms != Negated::Addend, terms != Negated::Product);
-    // Negating the result negates both terms.
-    let result = product && cx.env.arch.rules().negation == Negation::RoundedResult;
-    let (a, c) = (negate_if(cx, a, product != result), negate_if(cx, c, addend != result));
+    let [factor, addend, result] = terms.steps(cx.env.arch);
+    let (a, c) = (negate_if(cx, a, factor), negate_if(cx, c, addend));
     let sum = mul_add(cx, a, b, c);
     sum.with(negate_if(cx, F::new(sum.value), result).bits())
 }

@@ -5,6 +5,7 @@
 mod arithmetic;
 mod bare;
 mod environment;
+mod host;
 #[cfg(all(feature = "num-traits", feature = "serde"))]
 mod interop;
 mod like_std;

@@ -52,6 +52,12 @@ impl Subject {
         Self::new("portable", STRICT, |operation, env| on(Level::Portable, operation, env)),
         Self::new("avx2", STRICT, |operation, env| on(Level::Avx2, operation, env)),
         Self::new("avx512", STRICT, |operation, env| on(Level::Avx512, operation, env)),
+        Self::new("host-fpu", STRICT, |operation, env| {
+            (Self::SCALAR.kernel)(operation, Env { host_fpu: true, ..env })
+        }),
+        Self::new("host-fpu-batch", STRICT, |operation, env| {
+            on(Level::best(), operation, Env { host_fpu: true, ..env })
+        }),
         Self::new("plain-scalar", VALUES, plain_scalar),
         Self::new("plain-batch", VALUES, plain_batch),
         Self::recorded::<0>(),

@@ -1,123 +1,119 @@
-//! The loop that runs a kernel over slices, a vector at a time.
+//! What slices and short vectors share: the choice of a machine, and the work on one vector.
 
 use core::array::from_fn;
 
-use super::Level;
-use super::portable::Portable;
-use crate::catalog::{self, Element, Kernel, Modes, Output, Simd};
-use crate::machine::{Machine, Pair, Word};
+use super::{FourLanes, Level};
+use crate::catalog::{self, Element, Evaluated, Kernel, Modes, Output};
+use crate::machine::{Machine, Native, Pair, Word};
 use crate::routines::{Context, Outcome};
 use crate::{Env, Flags};
 
 /// A machine with `L` lanes.
-pub(super) trait Lanes<const L: usize>: Machine {
+pub(super) trait Lanes<const L: usize>: Native {
+    /// Whether its floating-point instructions follow no mode of the host's and raise none of its
+    /// flags. They can then be used without [`Env::host_fpu`].
+    const HAS_SEALED_FLOATS: bool = false;
+
     /// The unsigned integer in one lane.
     type Lane: Element;
     fn from_array(words: [Self::Lane; L]) -> Self;
     fn to_array(self) -> [Self::Lane; L];
-}
 
-/// A whole number of vectors on every level.
-const BLOCK: usize = 16;
-
-/// Slices of one length.
-pub(super) struct Job<'a, A, B, O> {
-    pub a: &'a [A],
-    pub b: &'a [B],
-    pub c: &'a [B],
-    pub out: &'a mut [O],
-}
-
-impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
-    pub fn run<K: Kernel, E: Modes>(self, level: Level, modes: E) -> Flags {
-        let Self { a, b, c, out } = self;
-        if const { matches!(K::SIMD, Simd::Never) } {
-            return Job { a, b, c, out }.one_by_one::<K>(&modes.env(), |_| true);
-        }
-        let whole = out.len() - out.len() % BLOCK;
-        let (out, tail) = out.split_at_mut(whole);
-        let mut flags = Job { a, b, c, out }.blocks::<K, E>(level, modes);
-        if !tail.is_empty() {
-            let mut out = [O::default(); BLOCK];
-            let job = Job {
-                a: &padded(&a[whole..]),
-                b: &padded(&b[whole..]),
-                c: &padded(&c[whole..]),
-                out: &mut out,
-            };
-            flags |= job.blocks::<K, E>(level, modes);
-            tail.copy_from_slice(&out[..tail.len()]);
-        }
-        flags
+    /// The low word of each element.
+    #[inline(always)]
+    fn from_elements<T: Element>(elements: &[T; L]) -> Self {
+        Self::from_array(from_fn(|lane| word::<T, Self::Lane, false>(elements[lane])))
     }
 
-    /// Gives each of the `wanted` elements a scalar full run.
-    #[inline(never)]
-    fn one_by_one<K: Kernel>(self, env: &Env, wanted: impl Fn(usize) -> bool) -> Flags {
-        let mut all_flags = Flags::NONE;
-        for (index, out) in self.out.iter_mut().enumerate().filter(|&(index, _)| wanted(index)) {
-            let operands = (self.a[index], self.b[index], self.c[index]);
-            let (result, flags) = catalog::run_apart::<K, O>(env, operands);
-            (*out, all_flags) = (result, all_flags | flags);
-        }
-        all_flags
+    /// Elements that fit in a word.
+    #[inline(always)]
+    fn to_elements<T: Element>(self) -> [T; L] {
+        self.to_array().map(word::<Self::Lane, T, false>)
     }
 
-    #[inline(never)]
-    fn blocks<K: Kernel, E: Modes>(self, level: Level, modes: E) -> Flags {
+    /// A copy of an array that the caller may just have stored. A machine whose vectors are wider
+    /// than the caller's loads it in parts, since a load that spans two such stores stalls.
+    #[inline(always)]
+    fn read<T: Element, const N: usize>(elements: &[T; N]) -> [T; N] {
+        *elements
+    }
+}
+
+/// The CPU's own integers are a single lane.
+impl<M: Native + Element> Lanes<1> for M {
+    type Lane = M;
+
+    #[inline(always)]
+    fn from_array([word]: [M; 1]) -> Self {
+        word
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [M; 1] {
+        [self]
+    }
+}
+
+/// Work that can be compiled for any machine whose words have its width.
+pub(super) trait Task: Sized {
+    const WORD_BITS: u32;
+    /// Whether four lanes are worth their compile time, on a CPU that has nothing wider.
+    const SUITS_FOUR_LANES: bool = true;
+
+    type Output;
+
+    /// Does the work. It must be inlined, to be compiled with the instructions of the machine.
+    fn on<M: Lanes<L>, const L: usize>(&mut self) -> Self::Output;
+
+    /// Does the work on the machine of a level, which the CPU must have.
+    ///
+    /// A task travels by reference. Copying one would load two fields at once just after they were
+    /// stored one by one, which stalls the CPU for longer than a short vector takes.
+    #[inline(always)]
+    fn at(&mut self, level: Level) -> Self::Output {
+        #[inline(never)]
+        fn portably<T: Task>(task: &mut T) -> T::Output {
+            // NEON cannot multiply 64-bit lanes, so the CPU's own integers are faster.
+            if const { T::WORD_BITS == 64 } {
+                task.on::<u64, 1>()
+            } else if const { T::SUITS_FOUR_LANES } {
+                task.on::<FourLanes, 4>()
+            } else {
+                task.on::<u32, 1>()
+            }
+        }
+
         match level {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Level::Avx2 | Level::Avx512 => super::x86::run::<K, E, A, B, O>(self, level, modes),
-            // NEON cannot multiply 64-bit lanes, so the CPU's own integers are faster.
-            _ if const { K::WORD_BITS == 64 } => self.vectors::<K, E, u64, 1>(modes),
-            // Few x86 CPUs lack AVX2, so for the 16-bit formats SSE2 is not worth its compile time.
-            _ if const { cfg!(target_arch = "x86_64") && A::BITS == 16 && O::BITS != 32 } => {
-                self.vectors::<K, E, u32, 1>(modes)
-            }
-            _ => self.vectors::<K, E, Portable, 4>(modes),
+            Level::Avx2 | Level::Avx512 => super::x86::run(self, level),
+            _ => portably(self),
         }
     }
+}
 
-    /// Fills `out`, whose length is a multiple of `L`.
-    #[inline(always)]
-    pub fn vectors<K: Kernel, E: Modes, M: Lanes<L>, const L: usize>(self, modes: E) -> Flags {
-        let out = self.out.as_chunks_mut::<L>().0;
-        let a = &self.a.as_chunks::<L>().0[..out.len()];
-        let b = &self.b.as_chunks::<L>().0[..out.len()];
-        let c = &self.c.as_chunks::<L>().0[..out.len()];
-        let env = modes.env();
-        let mut all_flags = Word::<M>::from(0);
-        for index in 0..out.len() {
-            let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
-            if const { matches!(K::SIMD, Simd::QuickRun) } {
-                let ((result, flags), holds) = catalog::attempt::<K, E, M>(env, operands);
-                out[index] = store(result);
-                all_flags = all_flags | holds.then(flags);
-                if (!holds).may_hold() {
-                    let held = holds.then(1).0.to_array();
-                    let job =
-                        Job { a: &a[index], b: &b[index], c: &c[index], out: &mut out[index] };
-                    let flags = job.one_by_one::<K>(&modes.env(), |lane| held[lane].to_raw() == 0);
-                    all_flags = all_flags | flags.word();
-                }
-                continue;
-            }
-            let (result, flags) = match catalog::quick::<Shared<K>, E, M>(env, operands) {
-                Some(evaluated) => evaluated,
-                None => catalog::full::<Shared<K>, E, M>(env, operands),
-            };
-            out[index] = store(result);
-            all_flags = all_flags | flags;
-        }
-        let lanes = all_flags.0.to_array().into_iter();
-        Flags::from_bits(lanes.fold(0, |all, lane| all | lane.to_raw()) as u8)
+/// The integer routine on one vector: its quick run, or else its full one.
+#[inline(always)]
+pub(super) fn evaluate<K: Kernel, E: Modes, M: Machine>(
+    env: Env,
+    operands: [Pair<M>; 3],
+) -> Evaluated<M> {
+    match catalog::quick::<Shared<K>, E, M>(env, operands) {
+        Some(evaluated) => evaluated,
+        None => catalog::full::<Shared<K>, E, M>(env, operands),
     }
+}
+
+/// The flags of the first `count` lanes together.
+#[inline(always)]
+pub(super) fn gather<M: Lanes<L>, const L: usize>(flags: Word<M>, count: usize) -> Flags {
+    let lanes = flags.0.to_array().into_iter().take(count);
+    Flags::from_bits(lanes.fold(0, |all, lane| all | lane.to_raw()) as u8)
 }
 
 /// `K`, which a debug build compiles once for each machine and calls. Inlined, it is compiled four
 /// times over: quick and full, with and without an environment. For a program that uses every
 /// operation, that takes minutes and gigabytes.
-struct Shared<K>(K);
+pub(super) struct Shared<K>(K);
 
 impl<K: Kernel> Kernel for Shared<K> {
     const WORD_BITS: u32 = K::WORD_BITS;
@@ -130,8 +126,8 @@ impl<K: Kernel> Kernel for Shared<K> {
 }
 
 #[inline(always)]
-fn load<M: Lanes<L>, T: Element, const L: usize>(elements: &[T; L]) -> Pair<M> {
-    let low = Word(M::from_array(from_fn(|lane| word::<T, M::Lane, false>(elements[lane]))));
+pub(super) fn load<M: Lanes<L>, T: Element, const L: usize>(elements: &[T; L]) -> Pair<M> {
+    let low = Word(M::from_elements(elements));
     if const { T::BITS > M::BITS } {
         Pair { high: Word(M::from_array(elements.map(word::<T, M::Lane, true>))), low }
     } else {
@@ -146,18 +142,11 @@ fn word<T: Element, W: Element, const HIGH: bool>(element: T) -> W {
 }
 
 #[inline(always)]
-fn store<M: Lanes<L>, T: Element, const L: usize>(words: Pair<M>) -> [T; L] {
-    let (low, high) = (words.low.0.to_array(), words.high.0.to_array());
+pub(super) fn store<M: Lanes<L>, T: Element, const L: usize>(words: Pair<M>) -> [T; L] {
     if const { T::BITS > M::BITS } {
+        let (low, high) = (words.low.0.to_array(), words.high.0.to_array());
         from_fn(|lane| T::from_words(low[lane].to_raw(), high[lane].to_raw(), M::BITS))
     } else {
-        low.map(word::<M::Lane, T, false>)
+        words.low.0.to_elements()
     }
-}
-
-/// Fills a block with copies of a real element, so that the padding raises no flag of its own.
-fn padded<T: Element>(tail: &[T]) -> [T; BLOCK] {
-    let mut block = [tail[0]; BLOCK];
-    block[..tail.len()].copy_from_slice(tail);
-    block
 }

@@ -20,7 +20,10 @@
 
 mod driver;
 mod level;
+#[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
 mod portable;
+mod short;
+mod slices;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[allow(unsafe_code)]
 mod x86;
@@ -33,7 +36,12 @@ use crate::catalog::{
 use crate::machine::{Machine, Pair};
 use crate::routines::{Context, Outcome};
 use crate::{BF16, Convert, Env, F16, F32, F64, Float};
-use driver::Job;
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+use portable::Portable as FourLanes;
+pub(super) use short::Short;
+use slices::Job;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use x86::Sse2 as FourLanes;
 
 /// The operations of this module, under a chosen environment or on a chosen [`Level`].
 ///
@@ -105,6 +113,7 @@ macro_rules! three {
         ($a, $b, $c)
     };
 }
+pub(super) use three;
 
 // Everything is `#[inline]`, so that a program compiles only the operations that it uses.
 macro_rules! define {
@@ -125,7 +134,7 @@ macro_rules! define {
             #[inline]
             #[track_caller]
             pub fn $name $(<$F: crate::$bound>)? ($($operand: &[$type],)+ out: &mut [$result]) {
-                same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
+                same_lengths(stringify!($name), [$($operand.len(),)+ out.len()]);
                 let (a, b, c) = three!($($operand),+);
                 Job { a, b, c, out }.run::<kernel_of!($name $(<$F>)? $body), Fixed>(Level::best(), Fixed);
             }
@@ -138,7 +147,7 @@ macro_rules! define {
             #[inline]
             #[track_caller]
             pub fn $name $(<$F: crate::$bound>)? (&mut self, $($operand: &[$type],)+ out: &mut [$result]) {
-                same_lengths(stringify!($name), &[$($operand.len(),)+ out.len()]);
+                same_lengths(stringify!($name), [$($operand.len(),)+ out.len()]);
                 self.run::<kernel_of!($name $(<$F>)? $body), _, _, _>(three!($($operand),+), out);
             }
         )*}
@@ -196,15 +205,14 @@ impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {
     #[must_use]
     #[track_caller]
     pub fn on(self, level: Level) -> Self {
-        assert!(level.is_available(), "this CPU lacks {level:?}");
-        Self { level, ..self }
+        Self { level: level.checked(), ..self }
     }
 
     /// [`convert`], in this environment and on this level.
     #[inline]
     #[track_caller]
     pub fn convert<From: Convert<To>, To: Element>(&mut self, a: &[From], out: &mut [To]) {
-        same_lengths("convert", &[a.len(), out.len()]);
+        same_lengths("convert", [a.len(), out.len()]);
         self.run::<From::Kernel, _, _, _>(three!(a), out);
     }
 
@@ -212,7 +220,7 @@ impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {
     #[inline]
     #[track_caller]
     pub fn frexp<F: Float>(&mut self, a: &[F], fractions: &mut [F], powers: &mut [i32]) {
-        same_lengths("frexp", &[a.len(), fractions.len(), powers.len()]);
+        same_lengths("frexp", [a.len(), fractions.len(), powers.len()]);
         self.run::<kernels::frexp<F>, _, _, _>(three!(a), fractions);
         self.run::<Second<kernels::frexp<F>>, _, _, _>(three!(a), powers);
     }
@@ -221,11 +229,12 @@ impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {
     #[inline]
     #[track_caller]
     pub fn modf<F: Float>(&mut self, a: &[F], fractions: &mut [F], wholes: &mut [F]) {
-        same_lengths("modf", &[a.len(), fractions.len(), wholes.len()]);
+        same_lengths("modf", [a.len(), fractions.len(), wholes.len()]);
         self.run::<kernels::modf<F>, _, _, _>(three!(a), fractions);
         self.run::<Second<kernels::modf<F>>, _, _, _>(three!(a), wholes);
     }
 
+    #[inline(always)]
     fn run<K: Kernel, A: Element, B: Element, O: Element>(
         &mut self,
         (a, b, c): (&[A], &[B], &[B]),
@@ -243,9 +252,12 @@ impl<const ALWAYS_IN_ENV: bool> Batch<'_, ALWAYS_IN_ENV> {
 
 #[inline]
 #[track_caller]
-fn same_lengths(operation: &str, lengths: &[usize]) {
-    assert!(
-        lengths.iter().all(|&length| length == lengths[0]),
-        "batch::{operation} needs slices of one length, but they have the lengths {lengths:?}"
-    );
+fn same_lengths<const N: usize>(operation: &str, lengths: [usize; N]) {
+    if lengths.iter().any(|&length| length != lengths[0]) {
+        // A copy, so that the lengths are stored only on the way to the panic.
+        let lengths = { lengths };
+        panic!(
+            "batch::{operation} needs slices of one length, but they have the lengths {lengths:?}"
+        );
+    }
 }

@@ -1,9 +1,7 @@
-//! Four lanes in plain Rust, shaped so that the compiler can vectorise them, and the CPU's own
-//! integers as a single lane.
+//! Four lanes in plain Rust, shaped so that the compiler can vectorise them. They become NEON on AArch64.
 
 use super::driver::Lanes;
-use crate::catalog::Element;
-use crate::machine::{Int, Machine, Pair, Table};
+use crate::machine::{Int, Machine, Native, Pair, Table};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable([u32; 4]);
@@ -125,16 +123,59 @@ impl Lanes<4> for Portable {
     }
 }
 
-impl<M: Machine + Element> Lanes<1> for M {
-    type Lane = M;
-
-    #[inline(always)]
-    fn from_array([word]: [M; 1]) -> Self {
-        word
+impl Native for Portable {
+    binary! {
+        float_add = u32::float_add;
+        float_sub = u32::float_sub;
+        float_mul = u32::float_mul;
+        float_div = u32::float_div;
     }
 
     #[inline(always)]
-    fn to_array(self) -> [M; 1] {
-        [self]
+    fn float_sqrt(self) -> Option<Self> {
+        let [a, b, c, d] = self.0.map(u32::float_sqrt);
+        Some(Self([a?, b?, c?, d?]))
+    }
+
+    #[inline(always)]
+    fn float_mul_add(self, factor: Self, addend: Self) -> Option<Self> {
+        let lane = |lane: usize| self.0[lane].float_mul_add(factor.0[lane], addend.0[lane]);
+        Some(Self([lane(0)?, lane(1)?, lane(2)?, lane(3)?]))
+    }
+}
+
+/// On x86-64 the portable level is SSE2, so there only this test runs these lanes.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WORDS: [u32; 8] =
+        [0, 1, 31, 0x3F80_0001, 0x4049_0FDB, 0x4B00_0000, 0x8000_0000, 0xC2F6_E979];
+
+    #[test]
+    fn each_lane_does_what_a_scalar_does() {
+        macro_rules! check {
+            ($a:ident, $b:ident; $($body:expr),*) => {$(
+                for start in 0..WORDS.len() * WORDS.len() {
+                    let x = core::array::from_fn(|lane| WORDS[(start + lane) % WORDS.len()]);
+                    let y = core::array::from_fn(|lane| WORDS[(start / WORDS.len() + lane) % WORDS.len()]);
+                    let ($a, $b) = (Word(Portable::from_array(x)), Word(Portable::from_array(y)));
+                    for (lane, found) in $body.0.to_array().into_iter().enumerate() {
+                        let ($a, $b) = (Word(x[lane]), Word(y[lane]));
+                        assert_eq!(found, $body.0, "{} of {x:X?}, {y:X?}", stringify!($body));
+                    }
+                }
+            )*};
+        }
+        use crate::machine::Word;
+        check!(a, b;
+            a + b, a - b, a * b, a & b, a | b, a ^ b, a << (b & 31), a >> (b & 31), a.shr_signed(b & 31),
+            a.min(b), a.max(b), a.min_signed(b), a.max_signed(b), (a ^ b).leading_zeros(),
+            Word(a.0.mul_high(b.0)), (a.eq(b) | a.lt_signed(b)).select(a, b), (a.lt(b) & !a.eq(0)).select(a, b),
+            a.float_add(b), a.float_sub(b), a.float_mul(b), a.float_div(b | 1),
+            ((a ^ b) >> 2).float_sqrt().unwrap_or(a), a.float_mul_add(b, a).unwrap_or(a)
+        );
+        assert!(Portable::may_hold(Portable([0, 0, u32::MAX, 0])));
+        assert!(!Portable::may_hold(Portable::truth(false)));
     }
 }
