@@ -69,6 +69,11 @@ pub struct Args {
     /// Refuse the module if any operation's bits may differ between devices
     #[arg(long)]
     require_exact: bool,
+    /// Make each double specialization constant two 32-bit ones, so that it needs no shaderInt64
+    ///
+    /// The constant N becomes 32768 + 2N, its low word, and 32769 + 2N, which the host must set.
+    #[arg(long)]
+    split_constants: bool,
     /// Write an account of every f32 operation
     #[arg(long, value_name = "FILE.json")]
     report: Option<PathBuf>,
@@ -105,6 +110,7 @@ impl Args {
             allow_native: self.allow_native,
             require_exact: self.require_exact,
             pack_half: self.pack_half,
+            split_constants: self.split_constants,
         })
     }
 }

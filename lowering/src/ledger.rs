@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::Op;
 
-use crate::binary::{Instruction, opcode_name};
+use crate::binary::{Code, Instruction, opcode_name};
 use crate::expand::{Demand, Entry};
 use crate::ir::{Block, Markers, Module, Set};
 use crate::plan::Plan;
@@ -63,11 +63,27 @@ pub(crate) struct Located<'a, 'm> {
 impl<'a, 'm> Located<'a, 'm> {
     /// Each instruction of a block's body, with the markers that are in force there.
     pub fn within(module: &'a Module<'m>, block: &Block<'m>) -> impl Iterator<Item = Self> {
+        Self::among(module, block.body)
+    }
+
+    /// The same for any run of code that starts with no marker in force.
+    pub fn among(module: &'a Module<'m>, code: Code<'m>) -> impl Iterator<Item = Self> {
         let mut markers = Markers::default();
-        block.body.instructions().map(move |instruction| {
+        code.instructions().map(move |instruction| {
             markers.follow(module, instruction);
             Self { module, instruction, markers }
         })
+    }
+
+    /// The error that refuses the instruction by name.
+    pub fn refusal(self, reason: &'static str) -> Error {
+        let Self { module, instruction, markers } = self;
+        Error::Unsupported {
+            name: Name::of(module, &instruction).text(),
+            offset: module.origin(&instruction),
+            line: location(module, &markers).and_then(|location| source_line(module, location)),
+            reason,
+        }
     }
 }
 
@@ -75,12 +91,19 @@ pub(crate) struct Ledger {
     entries: BTreeMap<(Treatment, Name), (usize, BTreeSet<Location>)>,
     /// Instructions with this id or a higher one do not count: they repeat a loop's turn.
     pub first_repeat: u32,
+    /// Nor do these, which do the work of instructions that are counted already.
+    stand_ins: BTreeSet<u32>,
     allows_native: bool,
 }
 
 impl Ledger {
     pub fn new(allows_native: bool) -> Self {
-        Self { entries: BTreeMap::new(), first_repeat: u32::MAX, allows_native }
+        Self {
+            entries: BTreeMap::new(),
+            first_repeat: u32::MAX,
+            stand_ins: BTreeSet::new(),
+            allows_native,
+        }
     }
 
     pub fn note(
@@ -88,13 +111,22 @@ impl Ledger {
         Located { module, instruction, markers }: Located,
         treatment: Treatment,
     ) {
-        if instruction.result().is_some_and(|id| id >= self.first_repeat) {
+        if instruction
+            .result()
+            .is_some_and(|id| id >= self.first_repeat || self.stand_ins.contains(&id))
+        {
             return;
         }
         let (count, locations) =
             self.entries.entry((treatment, Name::of(module, &instruction))).or_default();
         *count += 1;
         locations.extend(location(module, &markers));
+    }
+
+    /// Notes an instruction whose arithmetic the new instruction `id` does.
+    pub fn stand_in(&mut self, located: Located, treatment: Treatment, id: u32) {
+        self.note(located, treatment);
+        self.stand_ins.insert(id);
     }
 
     /// Whether an f32 instruction is to be lowered. One that is not is noted, or refused.
@@ -109,14 +141,8 @@ impl Ledger {
 
     /// Refuses an f32 instruction or, where that is allowed, notes it as native.
     pub fn refuse(&mut self, located: Located, reason: &'static str) -> Result<(), Error> {
-        let Located { module, instruction, markers } = located;
         if !self.allows_native {
-            return Err(Error::Unsupported {
-                name: Name::of(module, &instruction).text(),
-                offset: module.origin(&instruction),
-                line: location(module, &markers).and_then(|location| source_line(module, location)),
-                reason,
-            });
+            return Err(located.refusal(reason));
         }
         self.note(located, Treatment::Native);
         Ok(())

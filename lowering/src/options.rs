@@ -30,6 +30,23 @@ pub struct Options {
     /// How `PackHalf2x16` rounds. No execution mode controls it. Without a choice it rounds to
     /// nearest, or at [`Accuracy::Vulkan`] as the device does.
     pub pack_half: Option<Round>,
+    /// Where doubles are removed, makes each `double` specialization constant two of 32 bits, with
+    /// the ids of [`split_constant_ids`]. Otherwise it becomes a 64-bit integer with its own id, so
+    /// the host's code stays as it is, but the device needs `shaderInt64`.
+    pub split_constants: bool,
+}
+
+/// The ids of the low word and of the high word of the specialization constant `id`, under
+/// [`Options::split_constants`]. `None` if they would not fit in 32 bits.
+///
+/// ```
+/// assert_eq!(subnormal_lowering::split_constant_ids(3), Some([32774, 32775]));
+/// ```
+pub fn split_constant_ids(id: u32) -> Option<[u32; 2]> {
+    /// Above the ids that people choose, and within Metal's limit of 65,535.
+    const FIRST: u32 = 1 << 15;
+    let low = id.checked_mul(2)?.checked_add(FIRST)?;
+    Some([low, low + 1])
 }
 
 impl Options {

@@ -137,8 +137,8 @@ fn an_operation_that_cannot_be_lowered_is_refused_with_a_way_out() {
         "in.spv",
         "#version 450
         #extension GL_EXT_shader_atomic_float : require
-        layout(binding = 0) buffer Data { float total; };
-        void main() { atomicAdd(total, 1.5); }",
+        layout(binding = 0, r32f) uniform image1D totals;
+        void main() { imageAtomicAdd(totals, 0, 1.5); }",
     );
     let refused = folder.run("lower in.spv -o out.spv", 2);
     refused.is_refusal("OpAtomicFAddEXT");

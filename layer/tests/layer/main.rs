@@ -21,8 +21,12 @@ enum Asks {
     Preserve,
     Flush,
     RoundToZero,
-    /// `DenormPreserve` for an f32 atomic, which cannot be lowered.
+    /// `DenormPreserve` for an atomic on an image, which cannot be lowered.
     TooMuch,
+    /// No mode, for that atomic.
+    ImageAtomic,
+    /// `DenormPreserve` for an f32 atomic on a buffer.
+    PreservedAtomic,
     /// No mode, for an f32 atomic.
     Atomic,
     /// No mode, for `RelaxedPrecision` arithmetic.
@@ -43,7 +47,9 @@ fn shader(asks: Asks) -> Vec<u32> {
         Asks::Preserve => &["-DMODE=4459", "-DCAPABILITY=4464"],
         Asks::Flush => &["-DMODE=4460", "-DCAPABILITY=4465"],
         Asks::RoundToZero => &["-DMODE=4463", "-DCAPABILITY=4468"],
-        Asks::TooMuch => &["-DMODE=4459", "-DCAPABILITY=4464", "-DATOMIC"],
+        Asks::TooMuch => &["-DMODE=4459", "-DCAPABILITY=4464", "-DIMAGE"],
+        Asks::ImageAtomic => &["-DIMAGE"],
+        Asks::PreservedAtomic => &["-DMODE=4459", "-DCAPABILITY=4464", "-DATOMIC"],
         Asks::Atomic => &["-DATOMIC"],
         Asks::Relaxed => &["-DRELAXED"],
         Asks::NoArithmetic => &["-DSWAP"],

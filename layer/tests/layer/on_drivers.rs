@@ -252,9 +252,10 @@ fn a_program_keeps_its_float_atomics() {
         let run = |layers, asks| Run::new(driver, layers, "atomic", 2, asks);
         let native = run(&[], Asks::Atomic).results();
         assert_eq!(run(&[NAME], Asks::Atomic).results(), native);
-        // The atomic adds to the first word, and all the rest is exact.
-        let allowed = run(&[NAME], Asks::TooMuch).set(variables::ALLOW_NATIVE, "1").results();
-        assert_eq!(allowed[1..], exact()[1..]);
+        // The atomic adds the first operand, a subnormal, to the first result.
+        let mut expected = exact();
+        expected[0] = (f32::from_bits(expected[0]) + f32::from_bits(PAIRS[0][0])).to_bits();
+        assert_eq!(run(&[NAME], Asks::PreservedAtomic).results(), expected);
         assert_ne!(native[1..], exact()[1..]);
     }
 }
@@ -332,7 +333,7 @@ fn what_cannot_be_honoured_fails_with_its_reason() {
     {
         assert!(log.contains(part), "{log}");
     }
-    let (succeeded, log) = run(Asks::Atomic).set(variables::ACCURACY, "exact").log();
+    let (succeeded, log) = run(Asks::ImageAtomic).set(variables::ACCURACY, "exact").log();
     assert!(!succeeded && log.contains("run without --accuracy exact"), "{log}");
 
     let (succeeded, log) = run(Asks::Nothing).set(variables::DENORM, "keep").log();

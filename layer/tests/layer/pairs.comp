@@ -11,6 +11,9 @@ precision mediump float;
 #endif
 
 layout(binding = 0) buffer Numbers { float numbers[]; };
+#ifdef IMAGE
+layout(binding = 1, r32f) uniform image2D totals;
+#endif
 
 void main() {
     uint first = 2 * gl_GlobalInvocationID.x;
@@ -25,5 +28,8 @@ void main() {
 #ifdef ATOMIC
     // The first word is this invocation's own, so no other can race for it.
     if (first == 0) atomicAdd(numbers[0], a);
+#endif
+#ifdef IMAGE
+    imageAtomicAdd(totals, ivec2(0), a);
 #endif
 }

@@ -110,6 +110,12 @@ impl<'m> Instruction<'m> {
             .into_owned()
     }
 
+    /// The variables that an `OpEntryPoint` lists after its name.
+    pub fn interface(&self) -> &'m [u32] {
+        const NAME: usize = 3;
+        self.words.get(NAME + string_length(&self.words[NAME..])..).unwrap_or_default()
+    }
+
     /// The error for an instruction at `offset` that breaks a rule.
     pub fn invalid(&self, offset: usize, cause: impl std::fmt::Display) -> Error {
         Error::Invalid { offset, cause: format!("{} {cause}", opcode_name(self.words[0] & 0xFFFF)) }
@@ -145,10 +151,7 @@ impl<'m> Instruction<'m> {
                     MemoryAccess => {
                         (0..0, 1 + (self.words[at] & !BARE_MEMORY_ACCESS).count_ones() as usize)
                     }
-                    LiteralString => (
-                        0..0,
-                        1 + self.words[at..].iter().take_while(|word| *word >> 24 != 0).count(),
-                    ),
+                    LiteralString => (0..0, string_length(&self.words[at..])),
                     _ => (0..0, 1),
                 };
                 places.extend(ids.map(|index| at + index).filter(|&place| place < end));
@@ -160,6 +163,11 @@ impl<'m> Instruction<'m> {
         }
         Some(places)
     }
+}
+
+/// The words of the literal string that these start with. Its last has a zero in the top byte.
+fn string_length(words: &[u32]) -> usize {
+    1 + words.iter().take_while(|word| *word >> 24 != 0).count()
 }
 
 /// The memory access bits that no further word follows.

@@ -8,7 +8,8 @@
 //!
 //! - Every id has one definition, which dominates its uses as SPIR-V demands.
 //! - [`Module::definition`] finds it, for the input's ids and for those of [adopted](Module::adopt)
-//!   code. Code from a [`Builder`](crate::builder::Builder) is final, and no pass looks into it.
+//!   code. Code from a [`Builder`](crate::builder::Builder) is indexed only for the few passes that
+//!   [ask](Module::define_all).
 //! - Names and decorations are still the input's. A pass only records an id's twins and its
 //!   [`Fate`], and the last pass brings the annotations into line.
 
@@ -47,6 +48,10 @@ pub(crate) struct Module<'m> {
     pub functions: Vec<Function<'m>>,
     /// The capabilities that new code needs, which the preamble may lack.
     pub needed: Vec<Capability>,
+    /// Those of the preamble that the code no longer needs.
+    pub withdrawn: Vec<Capability>,
+    /// An input variable that the fragment shaders must list, if they do not.
+    pub new_fragment_input: Option<u32>,
     /// The id of the set of math functions, if new code is the first to import it.
     pub new_import: Option<u32>,
     input: &'m [u32],
@@ -68,6 +73,8 @@ impl<'m> Module<'m> {
             globals: Vec::new(),
             functions: Vec::new(),
             needed: Vec::new(),
+            withdrawn: Vec::new(),
+            new_fragment_input: None,
             new_import: None,
             input,
             ids: Ids::new(input[BOUND_WORD]),
@@ -88,6 +95,23 @@ impl<'m> Module<'m> {
     /// The id under which the module imports a set.
     pub fn import(&self, set: Set) -> Option<u32> {
         self.preamble.imports.iter().map(|import| import.words[1]).find(|id| self.sets[id] == set)
+    }
+
+    /// The id of `GLSL.std.450`, which is imported now if it has not been.
+    pub fn import_glsl(&mut self) -> Result<u32, Error> {
+        if let Some(id) = self.import(Set::Glsl).or(self.new_import) {
+            return Ok(id);
+        }
+        let id = self.fresh()?;
+        self.sets.insert(id, Set::Glsl);
+        Ok(*self.new_import.insert(id))
+    }
+
+    /// Indexes the code that builders have written, for a pass that must look into it.
+    pub fn define_all(&mut self) {
+        let functions = self.functions.iter_mut().flat_map(Function::runs_mut).map(|code| *code);
+        let runs: Vec<Code> = self.globals.iter().copied().chain(functions).collect();
+        runs.into_iter().for_each(|code| self.define(code));
     }
 
     /// Starts a new count of written words. A pass may replace what the one before it wrote.

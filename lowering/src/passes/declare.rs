@@ -1,7 +1,9 @@
 //! Giving the module the modes, capabilities and annotations that its code now needs, and no others.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{Capability, Decoration, ExecutionMode, Op};
+use spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op};
 
 use super::Job;
 use crate::binary::{Code, Instruction, string_words, write};
@@ -9,7 +11,34 @@ use crate::ir::{FLOAT_MODES, Fate, FloatMode, Function, Module, Set};
 use crate::plan::{Decision, FLOAT_CONTROLS, has_leftovers};
 use crate::{Error, Options};
 
-const FUSED: &str = "SPV_KHR_fma";
+/// Capabilities and extensions that go with the last of their instructions.
+struct Feature {
+    instructions: &'static [Op],
+    capabilities: &'static [Capability],
+    extensions: &'static [&'static str],
+}
+
+const FEATURES: [Feature; 3] = {
+    use Capability::*;
+    [
+        Feature {
+            instructions: &[Op::FmaKHR],
+            capabilities: &[FMAKHR],
+            extensions: &["SPV_KHR_fma"],
+        },
+        Feature {
+            instructions: &[Op::AtomicFAddEXT],
+            capabilities: &[AtomicFloat16AddEXT, AtomicFloat32AddEXT, AtomicFloat64AddEXT],
+            extensions: &["SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float16_add"],
+        },
+        Feature {
+            instructions: &[Op::AtomicFMinEXT, Op::AtomicFMaxEXT],
+            capabilities: &[AtomicFloat16MinMaxEXT, AtomicFloat32MinMaxEXT, AtomicFloat64MinMaxEXT],
+            extensions: &["SPV_EXT_shader_atomic_float_min_max"],
+        },
+    ]
+};
+
 /// SPIR-V 1.4 made float controls part of the core.
 const CORE_FLOAT_CONTROLS: u32 = 0x0001_0400;
 
@@ -56,9 +85,12 @@ fn preamble(module: &Module, goes: impl Fn(FloatMode) -> bool, added: &[FloatMod
     let kept = module.preamble.modes.iter().filter(|&&mode| !goes(mode));
     let in_use: FxHashSet<ExecutionMode> =
         kept.chain(added).map(|declared| declared.mode).collect();
-    let mut code = module.functions.iter().flat_map(Function::instructions);
-    let keeps_fused =
-        module.preamble.has(Capability::FMAKHR) && code.any(|next| next.is(Op::FmaKHR));
+    let is_idle = |feature: &&Feature| {
+        let mut code = module.functions.iter().flat_map(Function::instructions);
+        feature.capabilities.iter().any(|&capability| module.preamble.has(capability))
+            && !code.any(|next| feature.instructions.iter().any(|&op| next.is(op)))
+    };
+    let idle: Vec<&Feature> = FEATURES.iter().filter(is_idle).collect();
 
     let (mut out, mut undeclared) = (Vec::new(), Some(&in_use));
     for instruction in module.preamble.code.instructions() {
@@ -71,10 +103,14 @@ fn preamble(module: &Module, goes: impl Fn(FloatMode) -> bool, added: &[FloatMod
             let name = if module.preamble.is_kernel() { Set::OPENCL_NAME } else { Set::GLSL_NAME };
             write(&mut out, Op::ExtInstImport, &[&[id], &string_words(name)]);
         }
-        if !is_withdrawn(&instruction, keeps_fused)
-            && !FloatMode::of(&instruction).is_some_and(&goes)
+        if is_withdrawn(module, &instruction, &idle)
+            || FloatMode::of(&instruction).is_some_and(&goes)
         {
-            out.extend_from_slice(instruction.words);
+            continue;
+        }
+        match module.new_fragment_input.filter(|&input| lacks_input(&instruction, input)) {
+            Some(input) => write(&mut out, Op::EntryPoint, &[&instruction.words[1..], &[input]]),
+            None => out.extend_from_slice(instruction.words),
         }
     }
     for &FloatMode { function, mode, width } in added {
@@ -83,25 +119,40 @@ fn preamble(module: &Module, goes: impl Fn(FloatMode) -> bool, added: &[FloatMod
     out
 }
 
-/// Whether a capability or an extension goes. Those of float controls are declared afresh.
-fn is_withdrawn(instruction: &Instruction, keeps_fused: bool) -> bool {
-    match instruction.op {
-        Some(Op::Capability) if instruction.words[1] == Capability::FMAKHR as u32 => !keeps_fused,
-        Some(Op::Capability) => {
-            FLOAT_MODES.iter().any(|&(_, capability)| capability as u32 == instruction.words[1])
+/// Whether an instruction is the entry point of a fragment shader that does not list a variable.
+fn lacks_input(instruction: &Instruction, variable: u32) -> bool {
+    instruction.is(Op::EntryPoint)
+        && instruction.words[1] == ExecutionModel::Fragment as u32
+        && !instruction.interface().contains(&variable)
+}
+
+/// Whether an instruction of the preamble goes. Those of float controls are declared afresh.
+fn is_withdrawn(module: &Module, instruction: &Instruction, idle: &[&Feature]) -> bool {
+    match (instruction.op, instruction.operands()) {
+        (Some(Op::Capability), &[declared]) => {
+            (idle.iter().flat_map(|feature| feature.capabilities))
+                .chain(&module.withdrawn)
+                .chain(FLOAT_MODES.iter().map(|(_, capability)| capability))
+                .any(|&capability| capability as u32 == declared)
         }
-        Some(Op::Extension) => match instruction.string(1).as_str() {
-            FUSED => !keeps_fused,
-            name => name == FLOAT_CONTROLS,
-        },
+        (Some(Op::Extension), _) => {
+            let name = instruction.string(1);
+            name == FLOAT_CONTROLS
+                || idle.iter().any(|feature| feature.extensions.contains(&&*name))
+        }
+        (Some(Op::ExecutionModeId), &[_, mode, float_type, ..]) => {
+            mode == ExecutionMode::FPFastMathDefault as u32
+                && module.fate(float_type) == Fate::Removed
+        }
         _ => false,
     }
 }
 
 /// Declares what new code needs, and what the float modes that are `in_use` do.
 fn declare_capabilities(module: &Module, in_use: &FxHashSet<ExecutionMode>, out: &mut Vec<u32>) {
-    for &capability in module.needed.iter().filter(|&&needed| !module.preamble.has(needed)) {
-        write(out, Op::Capability, &[&[capability as u32]]);
+    let lacking = module.needed.iter().filter(|&&needed| !module.preamble.has(needed));
+    for capability in BTreeSet::from_iter(lacking.map(|&capability| capability as u32)) {
+        write(out, Op::Capability, &[&[capability]]);
     }
     let start = out.len();
     for (_, capability) in FLOAT_MODES.iter().filter(|(mode, _)| in_use.contains(mode)) {

@@ -1,15 +1,17 @@
 //! The pipeline: every pass, in order.
 
+mod atomics;
 mod clone;
 mod declare;
 mod masks;
 mod promote;
 mod regions;
+mod retype;
 mod specialized;
 mod unroll;
 mod untouched;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::ir::Module;
 use crate::ledger::Ledger;
@@ -20,11 +22,13 @@ use crate::{Error, Options};
 /// annotations, which the last step sees to.
 type Pass = fn(&mut Module, &mut Job) -> Result<(), Error>;
 
-const PIPELINE: [Pass; 8] = [
+const PIPELINE: [Pass; 10] = [
     // Gives each function one plan, by copying those that entry points with different plans share.
     clone::run,
     // Moves the float arithmetic of specialization constants into the functions that use them.
     specialized::run,
+    // Turns float atomics into loops of plain arithmetic and compare-exchange.
+    atomics::run,
     // Turns local variables into values, so that a guard need not hand back what only they held.
     promote::run,
     // Puts several turns of a simple loop in one block, so that they share a guard.
@@ -35,6 +39,8 @@ const PIPELINE: [Pass; 8] = [
     masks::run,
     // Everywhere else, replaces the arithmetic with exact code.
     regions::run,
+    // Gives an integer type to doubles where the device has none, and to the memory of those loops.
+    retype::run,
     // Brings the modes, capabilities and annotations into line with the code.
     declare::run,
 ];
@@ -44,6 +50,8 @@ pub(crate) struct Job<'a> {
     options: &'a Options,
     pub decisions: Vec<Decision>,
     plans: Plans,
+    /// The floats that atomics now treat as integers, and that have yet to be retyped.
+    atomic_homes: FxHashSet<atomics::Home>,
     pub ledger: Ledger,
     pub guards: usize,
     /// Whether any arithmetic has changed. If only the passes that prepare for that have done
@@ -73,6 +81,7 @@ pub(crate) fn run<'a>(module: &mut Module, options: &'a Options) -> Result<Job<'
         options,
         decisions,
         plans: Plans { reached: FxHashMap::default(), unreached },
+        atomic_homes: FxHashSet::default(),
         ledger: Ledger::new(options.allow_native),
         guards: 0,
         changed_code: false,

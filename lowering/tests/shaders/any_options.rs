@@ -48,6 +48,7 @@ pub fn any_options(word: u32) -> Options {
         declared_only: flag(10) && flag(11),
         allow_native: flag(12),
         require_exact: false,
+        split_constants: false,
         target: flag(13).then_some(target),
     }
 }

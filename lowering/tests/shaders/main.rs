@@ -1,6 +1,7 @@
 //! Whole shaders through the pass: validated, and run on devices that flush.
 
 mod any_options;
+mod atomics;
 #[cfg(unix)]
 mod browser;
 mod composites;
@@ -19,6 +20,7 @@ mod modes;
 mod modules;
 mod placement;
 mod random;
+mod retype;
 mod support;
 mod translators;
 mod twins;

@@ -206,8 +206,8 @@ fn a_computed_constant_that_must_remain_one_is_refused() {
 fn what_cannot_be_honoured_is_refused_by_name_and_place() {
     let source = "#version 450
         #extension GL_EXT_shader_atomic_float : require
-        layout(binding = 0) buffer Data { float total; float term; };
-        void main() { atomicAdd(total, term * term); }";
+        layout(binding = 0) buffer Data { float term; }; layout(binding = 1, r32f) uniform image1D totals;
+        void main() { imageAtomicAdd(totals, 0, term * term); }";
     let module = compile_with("comp", source, &["-g"]);
     let (offset, ..) = instructions(&module).find(|&(_, op, _)| op == Op::AtomicFAddEXT).unwrap();
     let message = lower(&module, &Options::default()).unwrap_err().to_string();

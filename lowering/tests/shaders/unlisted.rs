@@ -46,7 +46,7 @@ fn unlisted_instructions_stay_as_they_are() {
 }
 
 #[test]
-fn an_atomic_is_refused_only_for_a_mode_that_binds_it_and_that_the_device_lacks() {
+fn an_atomic_is_replaced_only_for_a_mode_that_binds_it_and_that_the_device_lacks() {
     let target = Some(Target { denorm_preserve: true, ..GOOD_TARGET });
     let cases = [
         ("Add", "DenormFlushToZero 32", true),
@@ -55,7 +55,7 @@ fn an_atomic_is_refused_only_for_a_mode_that_binds_it_and_that_the_device_lacks(
         ("Min", "DenormFlushToZero 32", true),
         ("Min", "RoundingModeRTZ 32", false),
     ];
-    for (kind, mode, is_refused) in cases {
+    for (kind, mode, is_replaced) in cases {
         let body = format!("%result = OpAtomicF{kind}EXT %float %a_pointer %u1 %u0 %b");
         let needs = match kind {
             "Add" => {
@@ -67,8 +67,8 @@ fn an_atomic_is_refused_only_for_a_mode_that_binds_it_and_that_the_device_lacks(
         };
         let text = declaring(&before(&assembly("", &body), "%glsl =", needs), &[mode]);
         let options = Options { declared_only: true, target, ..lax() };
-        let outcome = lower(&assemble(&text, "vulkan1.1"), &options);
-        assert_eq!(outcome.is_err(), is_refused, "{kind} {mode}");
+        let output = lowered(&assemble(&text, "vulkan1.1"), &options);
+        assert_eq!(count(&output, Op::AtomicCompareExchange) == 1, is_replaced, "{kind} {mode}");
     }
 }
 

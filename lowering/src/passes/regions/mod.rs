@@ -27,7 +27,7 @@ use crate::ir::{Block, Function, Markers, Module};
 use crate::ledger::{Ledger, Located};
 use crate::plan::Plan;
 use crate::{Error, Inline};
-use pieces::Pieces;
+pub(super) use pieces::Pieces;
 use region::Region;
 
 pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {

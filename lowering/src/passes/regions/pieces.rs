@@ -9,7 +9,7 @@ use crate::ir::{Block, Markers, Module};
 
 /// One block of the input, which guards may split into several pieces.
 #[derive(Default)]
-pub(super) struct Pieces<'m> {
+pub(crate) struct Pieces<'m> {
     /// The markers in force at the end of the output.
     pub markers: Markers<'m>,
     /// Whether its place in the control flow allows a guard, and one is wanted.
