@@ -35,6 +35,10 @@ struct VkPhysicalDeviceFloatControlsProperties;
 // Refuse a module that has any operation whose bits may differ between devices.
 #define SUBNORMAL_REQUIRE_EXACT (1 << 2)
 
+// Where doubles are removed, make the double specialization constant N two of 32 bits: 32768 + 2N,
+// its low word, and 32769 + 2N. Otherwise it becomes a 64-bit integer, which needs `shaderInt64`.
+#define SUBNORMAL_SPLIT_CONSTANTS (1 << 3)
+
 // Subnormals keep their values.
 #define SUBNORMAL_DENORM_PRESERVE 1
 
@@ -142,7 +146,7 @@ typedef uint32_t SubnormalTarget;
 typedef struct SubnormalOptions {
   // `sizeof(SubnormalOptions)`, so that later versions can add fields.
   uint32_t size;
-  // `SUBNORMAL_DECLARED_ONLY`, `SUBNORMAL_ALLOW_NATIVE` and `SUBNORMAL_REQUIRE_EXACT`.
+  // `SUBNORMAL_DECLARED_ONLY` and the three flags after it.
   uint32_t flags;
   // What the device is known to do. With 0, nothing is assumed.
   SubnormalTarget target;

@@ -82,6 +82,9 @@ pub const SUBNORMAL_DECLARED_ONLY: u32 = 1 << 0;
 pub const SUBNORMAL_ALLOW_NATIVE: u32 = 1 << 1;
 /// Refuse a module that has any operation whose bits may differ between devices.
 pub const SUBNORMAL_REQUIRE_EXACT: u32 = 1 << 2;
+/// Where doubles are removed, make the double specialization constant N two of 32 bits: 32768 + 2N,
+/// its low word, and 32769 + 2N. Otherwise it becomes a 64-bit integer, which needs `shaderInt64`.
+pub const SUBNORMAL_SPLIT_CONSTANTS: u32 = 1 << 3;
 
 /// Subnormals keep their values.
 pub const SUBNORMAL_DENORM_PRESERVE: u32 = 1;
@@ -124,7 +127,7 @@ pub const SUBNORMAL_INLINE_NEVER: u32 = 2;
 pub struct SubnormalOptions {
     /// `sizeof(SubnormalOptions)`, so that later versions can add fields.
     pub size: u32,
-    /// `SUBNORMAL_DECLARED_ONLY`, `SUBNORMAL_ALLOW_NATIVE` and `SUBNORMAL_REQUIRE_EXACT`.
+    /// `SUBNORMAL_DECLARED_ONLY` and the three flags after it.
     pub flags: u32,
     /// What the device is known to do. With 0, nothing is assumed.
     pub target: SubnormalTarget,
@@ -213,7 +216,10 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
     let given = unsafe { read_sized(given) }?;
     let flags = only(
         given.flags,
-        SUBNORMAL_DECLARED_ONLY | SUBNORMAL_ALLOW_NATIVE | SUBNORMAL_REQUIRE_EXACT,
+        SUBNORMAL_DECLARED_ONLY
+            | SUBNORMAL_ALLOW_NATIVE
+            | SUBNORMAL_REQUIRE_EXACT
+            | SUBNORMAL_SPLIT_CONSTANTS,
     )?;
     let round = |field| pick(field, &[None, Some(Round::Nearest), Some(Round::Zero)]);
     Ok(Options {
@@ -226,6 +232,7 @@ pub(crate) unsafe fn read(given: *const SubnormalOptions) -> Checked<Options> {
         inline: pick(given.inlining, &[Inline::Auto, Inline::Always, Inline::Never])?,
         allow_native: flags & SUBNORMAL_ALLOW_NATIVE != 0,
         require_exact: flags & SUBNORMAL_REQUIRE_EXACT != 0,
+        split_constants: flags & SUBNORMAL_SPLIT_CONSTANTS != 0,
         pack_half: round(given.pack_half)?,
     })
 }
@@ -265,7 +272,7 @@ mod tests {
     fn each_constant_means_what_it_is_named() {
         let given = SubnormalOptions {
             size: size_of::<SubnormalOptions>() as u32,
-            flags: SUBNORMAL_ALLOW_NATIVE | SUBNORMAL_REQUIRE_EXACT,
+            flags: SUBNORMAL_ALLOW_NATIVE | SUBNORMAL_REQUIRE_EXACT | SUBNORMAL_SPLIT_CONSTANTS,
             target: SUBNORMAL_TARGET_FUSED_FMA,
             denorm: SUBNORMAL_DENORM_FLUSH,
             round: SUBNORMAL_ROUND_NEAREST,
@@ -284,6 +291,7 @@ mod tests {
             inline: Inline::Never,
             allow_native: true,
             require_exact: true,
+            split_constants: true,
             pack_half: Some(Round::Zero),
         };
         // SAFETY: the structure is whole.
