@@ -20,6 +20,11 @@ impl Builder {
         self.drafts.push(Draft { label, body: self.code.len(), exit: None });
     }
 
+    /// The label of the block that is being written.
+    pub fn label(&self) -> u32 {
+        self.drafts.last().map_or(0, |draft| draft.label)
+    }
+
     /// Ends the block's body, if it has not ended. What follows is its exit.
     pub fn begin_exit(&mut self) {
         if let Some(draft) = self.drafts.last_mut() {
@@ -50,7 +55,7 @@ impl Builder {
         Ok(blocks)
     }
 
-    /// Writes a function of one block that has no effect. `signature` is its result's type and then
+    /// Writes a function that has no effect. `signature` is its result's type and then
     /// those of its parameters. `body` gets their ids, and gives that of the result.
     pub fn function<'m>(
         &mut self,

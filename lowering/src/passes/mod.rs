@@ -3,6 +3,7 @@
 mod atomics;
 mod clone;
 mod declare;
+mod functions;
 mod masks;
 mod promote;
 mod regions;
@@ -22,7 +23,7 @@ use crate::{Error, Options};
 /// annotations, which the last step sees to.
 type Pass = fn(&mut Module, &mut Job) -> Result<(), Error>;
 
-const PIPELINE: [Pass; 10] = [
+const PIPELINE: [Pass; 11] = [
     // Gives each function one plan, by copying those that entry points with different plans share.
     clone::run,
     // Moves the float arithmetic of specialization constants into the functions that use them.
@@ -39,6 +40,8 @@ const PIPELINE: [Pass; 10] = [
     masks::run,
     // Everywhere else, replaces the arithmetic with exact code.
     regions::run,
+    // Turns the elementary functions that `regions` has found into calls.
+    functions::run,
     // Gives an integer type to doubles where the device has none, and to the memory of those loops.
     retype::run,
     // Brings the modes, capabilities and annotations into line with the code.
@@ -53,6 +56,7 @@ pub(crate) struct Job<'a> {
     /// The floats that atomics now treat as integers, and that have yet to be retyped.
     atomic_homes: FxHashSet<atomics::Home>,
     pub ledger: Ledger,
+    calls: functions::Calls,
     pub guards: usize,
     /// Whether any arithmetic has changed. If only the passes that prepare for that have done
     /// anything, their work is dropped.
@@ -83,6 +87,7 @@ pub(crate) fn run<'a>(module: &mut Module, options: &'a Options) -> Result<Job<'
         plans: Plans { reached: FxHashMap::default(), unreached },
         atomic_homes: FxHashSet::default(),
         ledger: Ledger::new(options.allow_native),
+        calls: functions::Calls::default(),
         guards: 0,
         changed_code: false,
         changed_modes: false,

@@ -212,12 +212,14 @@ impl Request<'_> {
         // A device that has the mode needs only to be told.
         let lowers_singles = self.lowers_singles() && (owes_denorm || !self.only_flushes());
         let fast_path = fast_path.filter(|_| lowers_singles);
-        let has_guards =
-            fast_path.is_some() || others.iter().flatten().any(|other| other.fast_path.is_some());
+        // Guards branch, and so does each correctly rounded function, under any strategy.
+        let has_branches = fast_path.is_some()
+            || accuracy == Accuracy::Exact
+            || others.iter().any(Option::is_some);
         Plan {
             method,
             fast_path,
-            branching: if has_guards { branching() } else { Branching::Alone },
+            branching: if has_branches { branching() } else { Branching::Alone },
             masks: (lowers_singles && self.only_flushes()).then_some(self.flushes()),
             accuracy,
             keeps_relaxed: !self.options.overrules_relaxed() && !flush,

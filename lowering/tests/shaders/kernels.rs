@@ -17,6 +17,7 @@ pub fn kernel() -> Vec<u32> {
         middle: sum = sqrt(sum) + fmax(sum, x[turns]) * dot(data[0], data[1]) + modf(sum, &whole);
         if (turns-- > 0 && sum < x[4]) goto again;
         data[0] = data[1] * exp(sum) + convert_int_rtp(whole) + copysign(fmod(sum, x[5]), x[6]);
+        x[7] = sincos(sum, &x[8]);
     }";
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("walk.cl"), source).unwrap();
@@ -54,13 +55,14 @@ fn an_opencl_kernel_keeps_its_unstructured_blocks() {
                 .success()
         );
         assert!(labels(&lowered.words).starts_with(&labels(&module)));
+        // The only new branches are in the functions for `exp`, `sin` and `cos`.
         assert_eq!(
             [Op::FDiv, Op::Dot, Op::SelectionMerge].map(|op| count(&lowered.words, op)),
-            [0; 3]
+            [0, 0, 3]
         );
         assert_eq!(
             [Treatment::SubnormalSafe, Treatment::Native].map(|kind| lowered.report.count(kind)),
-            [1, 0]
+            [0, 0]
         );
     }
 }
@@ -113,7 +115,7 @@ fn opencl_functions_keep_their_own_rules() {
     const NAN: f32 = f32::NAN;
     let (tiny, huge) = (f32::from_bits(1), 2f32.powi(100));
     type Case<'a> = (&'a str, &'a [[f32; 2]], &'a [f32]);
-    let cases: [Case; 17] = [
+    let cases: [Case; 29] = [
         ("length", &[[3.0 * huge, 4.0 * huge]], &[5.0 * huge]),
         ("length", &[[3.0 * tiny, -4.0 * tiny]], &[5.0 * tiny]),
         ("distance", &[[3.0 * huge, 0.0], [0.0, 4.0 * huge]], &[5.0 * huge]),
@@ -130,6 +132,18 @@ fn opencl_functions_keep_their_own_rules() {
         ("minmag", &[[-2.0 * tiny, NAN], [tiny, 1.0]], &[tiny, 1.0]),
         ("fmod", &[[7.0 * tiny, -7.0], [4.0 * tiny, 4.0]], &[3.0 * tiny, -3.0]),
         ("remainder", &[[7.0 * tiny, 6.0], [4.0 * tiny, 4.0]], &[-tiny, -2.0]),
+        ("exp10", &[[3.0, -45.0]], &[1000.0, tiny]),
+        ("half_exp10", &[[-INF, 39.0]], &[0.0, INF]),
+        ("expm1", &[[tiny, -INF]], &[tiny, -1.0]),
+        ("log10", &[[1e10, 2.0]], &[10.0, std::f32::consts::LOG10_2]),
+        ("log1p", &[[-tiny, 1.0]], &[-tiny, std::f32::consts::LN_2]),
+        ("cbrt", &[[-27.0, 4.0 * tiny]], &[-3.0, 2f32.powi(-49)]),
+        ("rsqrt", &[[2.0 * tiny, -0.0]], &[2f32.powi(74), -INF]),
+        ("hypot", &[[3.0 * tiny, INF], [4.0 * tiny, NAN]], &[5.0 * tiny, INF]),
+        ("pow", &[[-2.0, 1.0], [3.0, NAN]], &[-8.0, 1.0]),
+        ("powr", &[[-2.0, 1.0], [3.0, INF]], &[NAN, NAN]),
+        ("powr", &[[-0.0, 0.0], [-1.0, 0.0]], &[INF, NAN]),
+        ("native_powr", &[[4.0, INF], [1.5, 0.0]], &[8.0, NAN]),
         ("mix", &[[tiny, 1.0], [5.0 * tiny, 3.0], [0.5, 0.25]], &[3.0 * tiny, 1.5]),
     ];
     for (function, operands, expected) in cases {

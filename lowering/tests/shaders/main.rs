@@ -10,6 +10,7 @@ mod damage;
 mod filetests;
 mod flow;
 mod flush;
+mod functions;
 mod generator;
 mod guards;
 mod inexact;

@@ -87,7 +87,7 @@ fn debug_information_is_kept_and_gives_the_report_its_lines() {
             }
             let report = lower(&module, &options).unwrap().report;
             let pow = report.operations.iter().find(|tally| tally.name == "Pow").unwrap();
-            assert_eq!((pow.treatment, pow.count), (Treatment::SubnormalSafe, 1));
+            assert_eq!((pow.treatment, pow.count), (Treatment::Exact, 1));
             let lines: Vec<_> = pow.lines.iter().map(|at| (&*at.file, at.line)).collect();
             assert_eq!(lines, [("shader.frag", line)]);
             assert_eq!(

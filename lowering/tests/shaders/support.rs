@@ -219,9 +219,11 @@ pub fn lowered(module: &[u32], options: &Options) -> Vec<u32> {
         );
     }
     assert!(stray_images(&lowered.words) <= stray_images(module), "an image has left its block");
-    // A guard has a second branch if it has a screen.
+    // A guard has a second branch if it has a screen. An elementary function has up to two.
     let guards = lowered.report.guards;
-    assert!((guards..=2 * guards).contains(&(branches(&lowered.words) - branches(module))));
+    let functions = count(&lowered.words, Op::Function) - count(module, Op::Function);
+    let added = branches(&lowered.words) - branches(module);
+    assert!((guards..=2 * (guards + functions)).contains(&added));
     lowered.words
 }
 

@@ -75,6 +75,13 @@ fn each_kind_of_routine() {
     }
 }
 
+#[test]
+fn an_elementary_function_of_a_vector() {
+    survives_translation(&shader(2, "put(exp(V2(0)));"), Inline::Auto, |_, row: &[f32; 2]| {
+        row.map(|x| f64::from(x).exp() as f32).into()
+    });
+}
+
 /// Each `&&` and `||` is a branch to a WGSL compiler, and thousands of them take it minutes.
 #[test]
 fn wgsl_gains_no_operator_that_branches() {

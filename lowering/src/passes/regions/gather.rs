@@ -13,6 +13,7 @@ use crate::binary::{Instruction, write};
 use crate::builder::{Held, Kind, Leaf};
 use crate::expand::{Entry, Formula, OPAQUE, Operand, Real, Site, UNKNOWN_FUNCTION};
 use crate::ir::{Scalar, Set, Shape};
+use crate::passes::functions::Pending;
 use crate::plan::Plan;
 use crate::{Error, Treatment};
 
@@ -28,6 +29,11 @@ impl<'m> Rewriter<'_, 'm> {
         // Other passes see to what is left alone or masked.
         let own = plan.for_instruction(module, &instruction).filter(|own| own.masks.is_none());
         let Some(own) = &own else { return Ok(false) };
+        if let Some(call) = Pending::of(module, &instruction, own) {
+            self.ledger.note(self.locate(instruction), Treatment::Exact);
+            self.calls.extend(instruction.result().map(|id| (id, call)));
+            return Ok(false);
+        }
         if !self.ledger.admit(self.locate(instruction), entry, own)? {
             return Ok(false);
         }

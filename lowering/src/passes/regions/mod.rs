@@ -21,6 +21,7 @@ use subnormal_codegen::RegionCompiler;
 use subnormal_codegen::graph::Graph;
 
 use super::Job;
+use super::functions::Calls;
 use crate::binary::Instruction;
 use crate::builder::Builder;
 use crate::ir::{Block, Function, Markers, Module};
@@ -40,6 +41,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
         module,
         builder: Builder::new(module),
         ledger: &mut job.ledger,
+        calls: &mut job.calls,
         compiler: RegionCompiler::new(inline_budget(job.options.inline))
             .with_default_nans(job.options.promises_nans()),
         region: Region::new(dialect),
@@ -91,6 +93,7 @@ struct Rewriter<'a, 'm> {
     module: &'a Module<'m>,
     builder: Builder,
     ledger: &'a mut Ledger,
+    calls: &'a mut Calls,
     compiler: RegionCompiler,
     region: Region<'m>,
     /// The region's code, while it is being written.
