@@ -8,8 +8,8 @@ use clap::builder::TypedValueParser;
 use serde::de::DeserializeOwned;
 use subnormal_conformance::device::probe::Profile;
 use subnormal_lowering::{
-    Accuracy, Denorm, Error, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, Target, lower,
-    words_from_bytes,
+    Accuracy, Denorm, Error, Inline, Lowered, MAX_MODULE_BYTES, Options, Report, Round, Strategy,
+    Target, lower, wgsl, words_from_bytes,
 };
 
 use crate::files;
@@ -28,11 +28,13 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The SPIR-V module to read; - is standard input
-    #[arg(value_name = "IN.spv")]
+    /// The SPIR-V module or WGSL source to read; - is standard input
+    #[arg(value_name = "IN.spv|IN.wgsl")]
     input: PathBuf,
-    /// Where to write the lowered module; - is standard output
-    #[arg(short, long, value_name = "OUT.spv")]
+    /// Where to write the lowered shader; - is standard output
+    ///
+    /// A name that ends in .spv or .wgsl chooses the language. Any other keeps the input's.
+    #[arg(short, long, value_name = "OUT.spv|OUT.wgsl")]
     output: PathBuf,
     /// What happens to subnormals [default: what each entry point declares, else preserve]
     #[arg(long, value_parser = one_of::<Denorm>(Denorm::NAMES))]
@@ -115,25 +117,76 @@ impl Args {
     }
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+#[derive(Clone, Copy, PartialEq)]
+enum Language {
+    Spirv,
+    Wgsl,
+}
+
+impl Language {
+    fn of_name(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "spv" => Some(Self::Spirv),
+            "wgsl" => Some(Self::Wgsl),
+            _ => None,
+        }
+    }
+
+    /// For a pipe, or a file with another name. Only WGSL has its stages as attributes.
+    fn of_contents(bytes: &[u8]) -> Self {
+        let has_a_stage = |text: &str| {
+            ["@compute", "@vertex", "@fragment"].iter().any(|stage| text.contains(stage))
+        };
+        let is_wgsl =
+            words_from_bytes(bytes).is_err() && str::from_utf8(bytes).is_ok_and(has_a_stage);
+        if is_wgsl { Self::Wgsl } else { Self::Spirv }
+    }
+}
+
+/// The output's bytes and the report.
+fn lower_file(args: &Args, bytes: &[u8]) -> Result<(Vec<u8>, Report)> {
     let explain = |error| match error {
         Error::Unsupported { .. } => anyhow!(
             "{:?}: {error}; --allow-native leaves it to the device, which may flush",
             args.input
         ),
+        // It starts with the file's name, as editors expect.
+        Error::Source { .. } => anyhow!(error),
         _ => anyhow!("{:?}: {error}", args.input),
     };
-    args.check_outputs()?;
-    let words = words_from_bytes(&files::read(&args.input, MAX_MODULE_BYTES)?).map_err(explain)?;
-    let lowered = lower(&words, &args.options()?).map_err(explain)?;
+    let binary = |lowered: Lowered| {
+        (lowered.words.iter().flat_map(|word| word.to_ne_bytes()).collect(), lowered.report)
+    };
+    let text = |lowered: wgsl::Lowered| (lowered.source.into_bytes(), lowered.report);
+    let from = Language::of_name(&args.input).unwrap_or_else(|| Language::of_contents(bytes));
+    let writes_wgsl = Language::of_name(&args.output).unwrap_or(from) == Language::Wgsl;
+    let lowered = if from == Language::Wgsl {
+        let source = str::from_utf8(bytes)
+            .with_context(|| format!("{:?}: WGSL must be UTF-8 text", args.input))?;
+        let (name, options) = (args.input.to_string_lossy(), args.options()?);
+        match writes_wgsl {
+            true => wgsl::lower(source, &name, &options).map(text),
+            false => wgsl::lower_to_spirv(source, &name, &options).map(binary),
+        }
+    } else {
+        let (words, options) = (words_from_bytes(bytes).map_err(explain)?, args.options()?);
+        match writes_wgsl {
+            true => wgsl::lower_from_spirv(&words, &options).map(text),
+            false => lower(&words, &options).map(binary),
+        }
+    };
+    lowered.map_err(explain)
+}
 
-    let module = lowered.words.iter().flat_map(|word| word.to_ne_bytes()).collect();
-    let mut outputs = vec![(args.output.as_path(), module)];
+pub fn run(args: Args) -> Result<ExitCode> {
+    args.check_outputs()?;
+    let (shader, report) = lower_file(&args, &files::read(&args.input, MAX_MODULE_BYTES)?)?;
+    let mut outputs = vec![(args.output.as_path(), shader)];
     if let Some(path) = &args.report {
-        outputs.push((path, (serde_json::to_string_pretty(&lowered.report)? + "\n").into()));
+        outputs.push((path, (serde_json::to_string_pretty(&report)? + "\n").into()));
     }
     files::write_all(&outputs)?;
     // Standard output may be one of the files.
-    files::note(&lowered.report);
+    files::note(&report);
     Ok(ExitCode::SUCCESS)
 }

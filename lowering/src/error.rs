@@ -36,6 +36,19 @@ pub enum Error {
         /// Why not.
         reason: &'static str,
     },
+    /// A WGSL source is invalid, or has something that cannot be lowered.
+    #[error("{line}:{column}: {cause}")]
+    Source {
+        /// The file and the line.
+        line: SourceLine,
+        /// The place in the line, in characters from 1.
+        column: u32,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The output cannot be WGSL.
+    #[error("cannot write WGSL: {0}")]
+    Wgsl(String),
     /// Exact results were required, and these operations may differ between devices.
     #[error("the results may differ between devices: {}", crate::report::causes(.0).join("; "))]
     Inexact(Vec<Tally>),

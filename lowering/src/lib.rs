@@ -29,6 +29,8 @@ mod plan;
 pub mod profile;
 mod report;
 mod target;
+#[cfg(feature = "wgsl")]
+pub mod wgsl;
 
 pub use binary::words_from_bytes;
 pub use error::Error;

@@ -3,7 +3,8 @@
 use std::fs::{self, File};
 
 use subnormal_lowering::{
-    Accuracy, Denorm, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, lower, words_from_bytes,
+    Accuracy, Denorm, Inline, MAX_MODULE_BYTES, Options, Round, Strategy, lower, wgsl,
+    words_from_bytes,
 };
 use subnormal_testkit::{compile, flushing_devices, validate};
 
@@ -85,6 +86,30 @@ fn each_flag_reaches_the_pass() {
         assert!(!seen.contains(&expected.words), "{flags} changes nothing");
         seen.push(expected.words);
     }
+}
+
+#[test]
+fn the_names_of_the_files_choose_between_spirv_and_wgsl() {
+    let folder = Folder::new();
+    let source = include_str!("../../../examples/mandelbrot/mandelbrot.wgsl");
+    folder.write("in.wgsl", source);
+    folder.write("unnamed", source);
+    let expected = wgsl::lower(source, "in.wgsl", &Options::default()).unwrap();
+    folder.run("lower in.wgsl -o out.WGSL --report report.json", 0);
+    assert_eq!(folder.read("out.WGSL"), expected.source.as_bytes());
+    assert_eq!(folder.json("report.json"), serde_json::to_value(expected.report).unwrap());
+    assert_eq!(folder.run("lower unnamed -o -", 0).stdout, expected.source);
+
+    folder.run("lower in.wgsl -o out.spv", 0);
+    assert_eq!(subnormal_testkit::validate(&folder.module("out.spv")), Ok(()));
+    folder.run("lower in.spv -o out.wgsl", 0);
+    assert!(String::from_utf8(folder.read("out.wgsl")).unwrap().contains("fn main("));
+
+    folder.write("bad.wgsl", "fn f() {\n    let x = y;\n}");
+    folder.run("lower bad.wgsl -o out.wgsl", 2).is_refusal("bad.wgsl:2:13: no definition");
+    folder.write("wide.wgsl", [0xFF, 0xFE, b'f', 0]);
+    folder.run("lower wide.wgsl -o out.wgsl", 2).is_refusal("UTF-8");
+    folder.run("lower in.wgsl -o out.wgsl --strategy guarded", 2).is_refusal("cannot write WGSL");
 }
 
 #[test]

@@ -50,6 +50,8 @@ fn guess(bytes: &[u8]) -> &'static str {
         "it is empty"
     } else if has(&["OpCapability", "; SPIR-V"]) {
         "it looks like SPIR-V assembly; assemble it with `spirv-as FILE -o FILE.spv`"
+    } else if has(&["@compute", "@vertex", "@fragment"]) {
+        "it looks like WGSL, which is read from a file whose name ends in .wgsl"
     } else if has(&["#version", "void main"]) {
         "it looks like shader source; compile it with `glslangValidator -V FILE -o FILE.spv`"
     } else {

@@ -16,15 +16,12 @@ const SWITCHES: &str = "--headless --enable-unsafe-webgpu --use-webgpu-adapter=s
     --enable-logging=stderr --no-first-run --disable-quic --disable-sync
     --disable-background-networking --disable-component-update";
 
-fn run_in_browser(module: &[u32], rows: &[[f32; 3]], outputs: usize) -> Vec<f32> {
-    let folder = tempfile::tempdir().unwrap();
-    let inputs: Vec<u32> = rows.as_flattened().iter().map(|x| x.to_bits()).collect();
-    let job = serde_json::json!({
-        "source": to_wgsl(module), "inputs": inputs, "outputs": outputs, "groups": rows.len() / GROUP,
-    });
+/// Runs some jobs, which webgpu.html describes, and gives each one's output.
+pub fn run_in_browser<const N: usize>(jobs: [serde_json::Value; N]) -> [Vec<u32>; N] {
+    let (folder, jobs) = (tempfile::tempdir().unwrap(), serde_json::Value::from_iter(jobs));
     let page = folder.path().join("webgpu.html");
     fs::write(&page, include_str!("webgpu.html")).unwrap();
-    fs::write(folder.path().join("job.js"), format!("const JOB = {job};")).unwrap();
+    fs::write(folder.path().join("jobs.js"), format!("const JOBS = {jobs};")).unwrap();
 
     // `timeout` ends a browser that hangs. Chromium will not start as root with its sandbox.
     let is_root = page.metadata().unwrap().uid() == 0;
@@ -44,8 +41,8 @@ fn run_in_browser(module: &[u32], rows: &[[f32; 3]], outputs: usize) -> Vec<f32>
     Command::new("kill").arg(browser.id().to_string()).status().unwrap();
     browser.wait().unwrap();
     let outcome = outcome.unwrap_or_else(|| panic!("install chromium, or run scripts/test: {log}"));
-    let word = |text: &str| text.parse().unwrap_or_else(|_| panic!("{log}"));
-    outcome.split(',').map(word).map(f32::from_bits).collect()
+    let outputs: Vec<Vec<u32>> = serde_json::from_str(&outcome).unwrap_or_else(|_| panic!("{log}"));
+    outputs.try_into().unwrap()
 }
 
 #[test]
@@ -64,8 +61,13 @@ fn a_long_loop_and_each_basic_operation_are_exact_in_webgpu() {
     };
     let (module, rows) = (compile(&shader(3, body)), rows::<3>(11, 1024));
     let expected: Vec<f32> = rows.iter().flat_map(formula).collect();
-    let [native, ours] = [module.clone(), lowered(&module, &Options::default())]
-        .map(|module| run_in_browser(&module, &rows, expected.len()));
+    let inputs: Vec<u32> = rows.as_flattened().iter().map(|x| x.to_bits()).collect();
+    let jobs = [module.clone(), lowered(&module, &Options::default())].map(|module| {
+        let (outputs, groups) = (expected.len(), rows.len() / GROUP);
+        serde_json::json!({ "source": to_wgsl(&module), "inputs": inputs, "outputs": outputs, "groups": groups })
+    });
+    let [native, ours] =
+        run_in_browser(jobs).map(|words| Vec::from_iter(words.into_iter().map(f32::from_bits)));
     assert!(first_difference(&native, &expected).is_some(), "right without lowering");
     assert_eq!(first_difference(&ours, &expected), None);
 }

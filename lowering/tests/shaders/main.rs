@@ -26,4 +26,6 @@ mod support;
 mod translators;
 mod twins;
 mod unlisted;
+#[cfg(feature = "wgsl")]
+mod wgsl;
 mod widths;

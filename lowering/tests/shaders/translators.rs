@@ -9,7 +9,7 @@ use subnormal_testkit::{compile, compile_with, flushing_devices, tool};
 use crate::generator::{INPUTS, Program};
 use crate::support::{assert_exact, assert_repaired, lowered, rows, shader};
 
-fn spirv_cross(module: &[u32], arguments: &[&str]) -> String {
+pub fn spirv_cross(module: &[u32], arguments: &[&str]) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, crate::support::bytes(module)).unwrap();
     let ran = tool("spirv-cross").arg(file.path()).args(arguments).output();
@@ -29,7 +29,7 @@ pub fn to_wgsl(module: &[u32]) -> String {
     naga::back::wgsl::write_string(&module, &analysis(&module), flags).unwrap()
 }
 
-fn from_wgsl(source: &str) -> Vec<u32> {
+pub fn from_wgsl(source: &str) -> Vec<u32> {
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let options = naga::back::spv::Options { lang_version: (1, 3), ..Default::default() };
