@@ -69,6 +69,16 @@ impl Job<'_> {
         })
     }
 
+    /// The address of the buffer at `binding`, for a buffer reference.
+    pub fn address(&self, binding: usize) -> Result<u64, Error> {
+        let device = self.resources.device;
+        device.has_addresses.then_some(()).ok_or(Error::Lacks("bufferDeviceAddress"))?;
+        let info =
+            vk::BufferDeviceAddressInfo::default().buffer(self.bindings.buffers[binding].raw);
+        // SAFETY: with the feature, every buffer and its memory are made to have an address.
+        Ok(unsafe { device.raw.get_buffer_device_address(&info) })
+    }
+
     /// The buffer at `binding`.
     pub fn read(&self, binding: usize) -> &[u32] {
         self.bindings.buffers[binding].words()

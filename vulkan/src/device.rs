@@ -38,6 +38,8 @@ pub struct Device {
     pub draws: bool,
     /// The shader stages that have subgroup arithmetic.
     pub subgroup_arithmetic: vk::ShaderStageFlags,
+    /// Whether shaders can reach buffers by their addresses.
+    pub has_addresses: bool,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     info: Info,
     _instance: Instance,
@@ -131,12 +133,13 @@ fn choose<'a>(adapters: &'a [Adapter<'a>], wanted: Option<&str>) -> Result<&'a A
     })
 }
 
-/// Creates the logical device, with the optional shader features that it has.
+/// Creates the logical device, with the optional shader features that it has. The flag says
+/// whether buffers have addresses.
 fn create(
     adapter: &Adapter,
     family: u32,
     float_controls2: FloatControls2,
-) -> Result<(ash::Device, Features), Error> {
+) -> Result<(ash::Device, Features, bool), Error> {
     // The extension's one feature is mandatory.
     let has_controls2 = adapter.has(khr::shader_float_controls2::NAME);
     let mut extensions: Vec<_> = EXTENSIONS.into_iter().filter(|name| adapter.has(name)).collect();
@@ -159,6 +162,11 @@ fn create(
     }
     if adapter.has(ext::shader_atomic_float::NAME) {
         chain = chain.push_next(&mut atomics);
+    }
+    let mut addresses = vk::PhysicalDeviceBufferDeviceAddressFeatures::default();
+    let mut long_atomics = vk::PhysicalDeviceShaderAtomicInt64Features::default();
+    if adapter.properties.api_version >= vk::API_VERSION_1_2 {
+        chain = chain.push_next(&mut addresses).push_next(&mut long_atomics);
     }
     // SPIR-V 1.6 compute shaders use `LocalSizeId`.
     if adapter.properties.api_version >= vk::API_VERSION_1_3 {
@@ -186,7 +194,7 @@ fn create(
         storage16: storage16.storage_buffer16_bit_access != 0,
         float_controls2: has_controls2,
     };
-    Ok((device.map_err(failed("vkCreateDevice"))?, features))
+    Ok((device.map_err(failed("vkCreateDevice"))?, features, addresses.buffer_device_address != 0))
 }
 
 impl Device {
@@ -222,7 +230,7 @@ impl Device {
         let drawing = offering(vk::QueueFlags::COMPUTE | vk::QueueFlags::GRAPHICS);
         let family = drawing.or_else(|| offering(vk::QueueFlags::COMPUTE));
         let family = family.ok_or(Error::Lacks("a compute queue"))? as u32;
-        let (raw, features) = create(adapter, family, float_controls2)?;
+        let (raw, features, has_addresses) = create(adapter, family, float_controls2)?;
         // SAFETY: the device was created with one queue of this family.
         let queue = Mutex::new(unsafe { raw.get_device_queue(family, 0) });
         Ok(Self {
@@ -231,6 +239,7 @@ impl Device {
             family,
             draws: drawing.is_some(),
             subgroup_arithmetic: adapter.subgroup_arithmetic(),
+            has_addresses,
             memory,
             info: adapter.info(features),
             _instance: instance,

@@ -247,4 +247,9 @@ impl Canvas<'_> {
     pub fn pixels(&self) -> &[[u32; CHANNELS]] {
         self.pixels.words().as_chunks().0
     }
+
+    /// The buffer at `binding`.
+    pub fn read(&self, binding: usize) -> &[u32] {
+        self.bindings.buffers[binding].words()
+    }
 }

@@ -81,8 +81,13 @@ impl<'a> Resources<'a> {
             })
         });
         let index = index.ok_or(Error::Lacks("a suitable memory type"))? as u32;
-        let allocate =
+        let mut allocate =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
+        let mut addressable =
+            vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if self.device.has_addresses {
+            allocate = allocate.push_next(&mut addressable);
+        }
         // SAFETY: the size and type come from the device's own answers.
         let made = unsafe { self.device.raw.allocate_memory(&allocate, None) };
         self.own("vkAllocateMemory", made, ash::Device::free_memory)
@@ -92,9 +97,13 @@ impl<'a> Resources<'a> {
         let device = &self.device.raw;
         let coherent =
             vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let mut usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST;
+        if self.device.has_addresses {
+            usage |= vk::BufferUsageFlags::SHADER_DEVICE_ADDRESS;
+        }
         let create = vk::BufferCreateInfo::default()
             .size(size_of_val(contents).max(size_of::<u32>()) as u64)
-            .usage(vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_DST);
+            .usage(usage);
         // SAFETY: the buffer is not empty, and is bound once, to host-visible memory that meets its
         // requirements. The mapping is at least as long as `contents`.
         unsafe {

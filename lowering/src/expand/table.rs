@@ -93,9 +93,9 @@ pub(super) fn core(op: Op) -> Option<Entry> {
         GroupNonUniformAllEqual => Across(1, across::all_equal),
         SubgroupAllEqualKHR => Across(0, across::all_equal),
 
-        AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => {
-            Refused("the memory system does the arithmetic of a float atomic")
-        }
+        AtomicFAddEXT | AtomicFMinEXT | AtomicFMaxEXT => Refused(
+            "only a float atomic on a buffer or on shared memory can become a loop, and one on a double needs Int64Atomics",
+        ),
         CooperativeMatrixMulAddKHR
         | CooperativeMatrixMulAddNV
         | CooperativeMatrixReduceNV

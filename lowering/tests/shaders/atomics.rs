@@ -4,7 +4,7 @@ use spirv::Op;
 use subnormal_lowering::{Accuracy, Denorm, Options, Round, Treatment, lower};
 use subnormal_testkit::{compile, compile_with, disassemble, flushing_devices, optimize};
 
-use crate::support::{GROUP, count, each_strategy, lowered, strategies};
+use crate::support::{GROUP, count, each_strategy, lowered};
 
 const HEADER: &str = "#version 460
     #extension GL_EXT_shader_atomic_float : require
@@ -77,8 +77,8 @@ fn no_term_is_lost_in_a_buffer() {
     }
 }
 
-#[test]
-fn no_term_is_lost_in_shared_memory() {
+/// Sums each workgroup's terms, and its odd terms.
+pub fn on_shared_memory() -> String {
     let declarations = "layout(binding = 1) buffer Data { float totals[]; };
         shared float total; shared vec2 halves[2];";
     let body = "uint local = gl_LocalInvocationIndex;
@@ -86,9 +86,14 @@ fn no_term_is_lost_in_shared_memory() {
         barrier(); atomicAdd(total, terms[n]); atomicAdd(halves[local % 2].y, terms[n]); barrier();
         vec2 odd = halves[1];
         if (local == 0) { totals[n / 32] = total; totals[n / 32 + 1] = odd.y; }";
+    compute(declarations, body)
+}
+
+#[test]
+fn no_term_is_lost_in_shared_memory() {
     let sums = |group: &[f32]| [group.iter().sum(), group.iter().skip(1).step_by(2).sum()];
     let expected: Vec<f32> = terms().chunks(GROUP).flat_map(sums).collect();
-    for got in outcomes(&compute(declarations, body), &[0.0; 2 * GROUPS]) {
+    for got in outcomes(&on_shared_memory(), &[0.0; 2 * GROUPS]) {
         assert_eq!(bits(&got), bits(&expected));
     }
 }
@@ -145,21 +150,53 @@ fn helper_invocations_leave_the_loop() {
             void main() {{ colour = uvec4(0); {demotion} atomicAdd(total, uintBitsToFloat(1)); }}"
         );
         let module = compile_with("frag", &source, &[]);
-        for options in strategies(flushing_devices()[0]) {
-            assert!(disassemble(&lowered(&module, &options)).contains("HelperInvocation"));
+        for (device, options) in each_strategy(&module, 0) {
+            // The quads along two edges of an odd-sized target are partly helpers.
+            let module = lowered(&module, &options);
+            if demotion.contains("demote") {
+                assert_eq!(count(&module, Op::IsHelperInvocationEXT), 1);
+                continue;
+            }
+            let mut canvas = device.prepare_fragment(&module, &[&[0]], [7, 5]).unwrap();
+            canvas.draw().unwrap();
+            assert_eq!(canvas.read(0), [7 * 5], "{:?}", device.driver);
         }
     }
 }
 
 #[test]
-fn buffer_references_and_doubles_need_no_float_atomics() {
-    let declarations = "layout(buffer_reference) buffer Gradient { float sum; double wide; };
-        layout(binding = 1) buffer Data { Gradient gradient; double most; uint64_t ticket; };";
-    let body = "atomicAdd(gradient.sum, terms[n], gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);
-        atomicAdd(gradient.wide, 1.0lf); atomicMax(most, 2.0lf); atomicAdd(ticket, 1ul);";
+fn no_term_is_lost_behind_a_buffer_reference() {
+    let declarations = "layout(buffer_reference) buffer Gradient { float sum; };
+        layout(binding = 1) buffer Data { float sum; Gradient gradient; };";
+    let body = "atomicAdd(gradient.sum, terms[n], gl_ScopeDevice, gl_StorageSemanticsBuffer, gl_SemanticsAcquireRelease);";
     let module = compile_with("comp", &compute(declarations, body), &["--target-env", "vulkan1.2"]);
-    let text = disassemble(&lowered(&module, &Options::default()));
+    for (device, options) in each_strategy(&module, 0) {
+        let mut job =
+            device.prepare(&lowered(&module, &options), &[&bits(&terms()), &[0; 4]]).unwrap();
+        let address = job.address(1).unwrap();
+        job.write(1)[2..].copy_from_slice(&[address as u32, (address >> 32) as u32]);
+        job.dispatch(GROUPS as u32).unwrap();
+        assert_eq!(job.read(1)[0], terms().iter().sum::<f32>().to_bits());
+    }
+}
+
+#[test]
+fn doubles_are_exchanged_as_64_bit_integers() {
+    let declarations =
+        "layout(binding = 1) buffer Data { double sum; double most; uint64_t count; };";
+    let body = "double term = packDouble2x32(uvec2(n, 0)); atomicAdd(sum, term); atomicMax(most, term); atomicAdd(count, 1ul);";
+    let module = lowered(&compile(&compute(declarations, body)), &Options::default());
+    let text = disassemble(&module);
     assert!(!text.contains("AtomicF") && !text.contains("Float64"), "{text}");
+    let device = flushing_devices().iter().find(|device| device.info().features.int64).unwrap();
+    let count = (GROUPS * GROUP) as u32;
+    let got = device.run(&module, &[&[0], &[0; 6]], GROUPS as u32).unwrap();
+    assert_eq!(got, [count * (count - 1) / 2, 0, count - 1, 0, count, 0]);
+
+    // Nothing says that the device has 64-bit atomics.
+    let source = compute(declarations, &body.replace("atomicAdd(count, 1ul);", ""));
+    let error = lower(&compile(&source), &Options::default()).unwrap_err();
+    assert!(error.to_string().contains("Int64Atomics"), "{error}");
 }
 
 #[test]

@@ -81,7 +81,10 @@ fn mutated_modules_do_no_harm() {
     let plain = compile_with("frag", LIT, &[]);
     let (debug, looping) =
         (compile_with("frag", LIT, &["-gVS"]), filter("for (i = 0; i < 20; i++)", ""));
-    let originals = [optimize(&plain), plain, debug, kernel(), optimize(&looping), looping];
+    let doubles = crate::retype::in_every_kind_of_buffer(&["--target-env", "vulkan1.2"]);
+    let atomics = subnormal_testkit::compile(&crate::atomics::on_shared_memory());
+    let originals =
+        [optimize(&plain), plain, debug, kernel(), optimize(&looping), looping, doubles, atomics];
     let (rng, mut accepted) = (&mut Rng::new(10), 0);
     const TURNS: usize = 2000;
     for original in originals.iter().cycle().take(TURNS) {

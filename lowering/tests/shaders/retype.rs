@@ -75,8 +75,11 @@ fn results(device: &subnormal_vulkan::Device, shader: Shader) -> Vec<u32> {
     let mut rng = Rng::new(64);
     let mut random = || Vec::from_iter((0..WORDS).map(|_| 0x4000_0000 | rng.bits(29) as u32));
     let mut job = device.prepare(shader, &[&random(), &random(), &[0; WORDS]]).unwrap();
+    // The last buffer ends with the address of the second.
+    let address = job.address(1).unwrap_or_default();
+    job.write(2)[WORDS - 2..].copy_from_slice(&[address as u32, (address >> 32) as u32]);
     job.dispatch(1).unwrap();
-    [job.read(1), job.read(2)].concat()
+    [job.read(1), &job.read(2)[..WORDS - 2]].concat()
 }
 
 /// Compares a module with its retyped self, raw and optimised. `adapt` makes either one runnable.
@@ -131,8 +134,8 @@ const WRITES: &str = "
     o.scalar = i.packed; o.two = i.four.wx; o.three = i.again; o.four[two] = i.scalar; o.four.x = i.two.y;
     o.again.zx = i.two; o.scalars = i.scalars; o.threes[one] = i.three; o.twos = i.twos;
     o.columns = transpose(i.columns); o.rows[one] = i.two; o.rows[two][one] = i.scalar;
-    o.tall = i.beside; o.beside[one] = transpose(i.rows); o.wide[two].y = i.packed;
-    o.squares[one] = i.bodies[one].spin; o.bodies[one] = i.bodies[0]; o.bodies[0].spin[one] = dvec2(1.5lf, -0.1lf); put(i.scalar);";
+    o.tall[one] = i.beside[0]; o.tall[0] = i.tall[one]; o.beside[one] = transpose(i.rows); o.wide[two].y = i.packed;
+    o.squares = i.squares; o.squares[one] = i.bodies[one].spin; o.bodies[one] = i.bodies[0]; o.bodies[0].spin[one] = dvec2(1.5lf, -0.1lf); put(i.scalar);";
 
 #[test]
 fn a_store_changes_only_its_own_bytes() {
@@ -230,7 +233,23 @@ fn bit_casts_deal_out_the_other_types_components() {
 }
 
 #[test]
-fn newer_modules_and_buffer_references_stay_valid() {
+fn buffer_references_reach_the_same_bytes() {
+    let declarations = format!(
+        "layout(std140, binding = 0) buffer I {{ {MEMBERS} }} i;
+        layout(buffer_reference, buffer_reference_align = 32) buffer O {{ {MEMBERS} }};
+        layout(buffer_reference, buffer_reference_align = 32) buffer Point {{ dvec3 place; double mass; }};"
+    );
+    let body = format!(
+        "uvec2 address = uvec2(result[{WORDS} - 3], result[{WORDS} - 2]); O o = O(address); {WRITES}
+        put(o.rows[one]); put(o.tall[one][0][two]); put(Point(address).place[one]); put(Point(address).mass);"
+    );
+    let module =
+        compile_with("comp", &source(&declarations, &body), &["--target-env", "vulkan1.2"]);
+    assert_same_as(&module, <[u32]>::to_vec);
+}
+
+/// A module with doubles in a uniform block, behind buffer references and in push constants.
+pub fn in_every_kind_of_buffer(arguments: &[&str]) -> Vec<u32> {
     let declarations = format!(
         "layout(binding = 0) uniform I {{ {MEMBERS} }} i;
         layout(buffer_reference) buffer Node;
@@ -239,16 +258,18 @@ fn newer_modules_and_buffer_references_stay_valid() {
     );
     let body =
         format!("Node o = first.next; {READS} {WRITES} put(o.rows[one]); put(start); put(end);");
+    compile_with("comp", &source(&declarations, &body), arguments)
+}
+
+#[test]
+fn newer_modules_and_debug_information_stay_valid() {
     let mut arguments =
         vec![vec!["--target-env", "vulkan1.2"], vec!["--target-env", "vulkan1.3", "-g"]];
     if has_recent_tools("debug information on doubles") {
         arguments.push(vec!["--target-env", "vulkan1.2", "-gVS"]);
     }
     for arguments in arguments {
-        retyped(
-            &compile_with("comp", &source(&declarations, &body), &arguments),
-            &Options::default(),
-        );
+        retyped(&in_every_kind_of_buffer(&arguments), &Options::default());
     }
 }
 

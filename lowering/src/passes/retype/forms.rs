@@ -28,6 +28,8 @@ use crate::ir::Fate;
 const DOUBLE_BYTES: u32 = 8;
 /// The size of a vector's first half, which holds two doubles.
 pub(super) const HALF_BYTES: u32 = 2 * DOUBLE_BYTES;
+/// The most members that fit in one instruction.
+const MOST_PARTS: u32 = 65_532;
 /// The deepest nesting of types that is followed. SPIR-V promises structs 255 levels.
 const DEEPEST: usize = 300;
 
@@ -102,8 +104,8 @@ impl Form {
     pub fn length(&self) -> Outcome<u32> {
         match &self.parts {
             Parts::None => Err(MISFIT),
-            Parts::List { length, .. } => length.ok_or(Halt::Refused(
-                "it copies a whole array that changes its form, and whose length is not a constant",
+            Parts::List { length, .. } => length.filter(|&length| length <= MOST_PARTS).ok_or(Halt::Refused(
+                "it copies a whole array that changes its form, and whose length is huge or not a constant",
             )),
             Parts::Rows { row, .. } => row.length(),
             Parts::Halves { length, .. } => Ok(*length),
@@ -127,6 +129,12 @@ impl Retyper<'_, '_> {
     /// Writes what takes the place of a scalar, vector, matrix, array or struct type.
     pub(super) fn define_type(&mut self, old: &Instruction) -> Outcome<()> {
         let id = old.words[1];
+        // An array that came before its element could be its own element, and so have no end.
+        let element = old.operands().first().and_then(|&element| self.module.definition(element));
+        let is_later = |element: Instruction| !self.value_forms.contains_key(&element.words[1]);
+        if has_elements(old) && element.filter(has_elements).is_some_and(is_later) {
+            return Err(MISFIT);
+        }
         let form = if old.is(Op::TypeStruct) {
             self.struct_form(old)?
         } else {
@@ -315,6 +323,13 @@ impl Retyper<'_, '_> {
         }
         Ok(form)
     }
+}
+
+fn has_elements(definition: &Instruction) -> bool {
+    matches!(
+        definition.op,
+        Some(Op::TypeVector | Op::TypeMatrix | Op::TypeArray | Op::TypeRuntimeArray)
+    )
 }
 
 fn stride_decoration(stride: Option<u32>) -> Vec<TypeDecoration> {

@@ -16,20 +16,18 @@
 //! integer. A buffer reference is simply cast. Other pointers cannot be, so this pass only notes the
 //! [`Home`] of the float, and [`retype`](super::retype) turns that into integers.
 
+mod exchange;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use spirv::{
-    BuiltIn, Capability, Decoration, ExecutionModel, GlslStd450Op as Glsl, LoopControl,
-    MemorySemantics, Op, StorageClass,
-};
+use spirv::{Capability, ExecutionModel, MemorySemantics, Op, StorageClass};
 
 use super::Job;
-use super::regions::Pieces;
-use crate::binary::{Instruction, write};
-use crate::builder::{Builder, Kind};
+use crate::binary::Instruction;
+use crate::builder::Builder;
 use crate::expand::{Demand, Entry};
-use crate::ir::{Block, Function, Module};
-use crate::ledger::{Ledger, Located};
+use crate::ir::Module;
 use crate::{Error, Treatment};
+use exchange::Writer;
 
 /// The capabilities, one of which a module with such an atomic has.
 const CAPABILITIES: [Capability; 4] = {
@@ -52,6 +50,9 @@ pub(crate) enum Home {
 struct Atomic {
     /// `None` behind a buffer reference.
     home: Option<Home>,
+    /// The storage class of its pointer.
+    class: u32,
+    semantics: MemorySemantics,
     width: u32,
     /// Whether it may run in a fragment shader.
     has_helpers: bool,
@@ -157,10 +158,11 @@ impl Atomic {
         let class = *module.definition(module.type_of(pointer)?)?.words.get(2)?;
         let is_reference = class == StorageClass::PhysicalStorageBuffer as u32;
         let home = if is_reference { None } else { Some(Home::of(module, pointer)?) };
+        let semantics = MemorySemantics::from_bits_retain(module.literal(instruction.words[5])?);
         // Each sum is rounded correctly, but the total depends on the order of the invocations.
         let is_sum = instruction.is(Op::AtomicFAddEXT);
         let treatment = if is_sum { Treatment::SubnormalSafe } else { Treatment::Exact };
-        Some(Self { home, width, has_helpers, treatment })
+        Some(Self { home, class, semantics, width, has_helpers, treatment })
     }
 }
 
@@ -191,129 +193,5 @@ impl Home {
             pointer = base;
         }
         None
-    }
-}
-
-struct Writer<'a, 'm> {
-    module: &'a Module<'m>,
-    builder: Builder,
-    ledger: &'a mut Ledger,
-    atomics: FxHashMap<u32, Atomic>,
-    /// The id of `GLSL.std.450`, if a minimum or a maximum needs it.
-    glsl: u32,
-    /// The `HelperInvocation` variable once it is used, and its declaration unless the module has one.
-    helper: Option<(u32, Vec<u32>)>,
-}
-
-impl<'m> Writer<'_, 'm> {
-    fn function(&mut self, function: &Function<'m>) -> Result<Vec<Block<'m>>, Error> {
-        let (mut last_pieces, mut phi_parents) = (FxHashMap::default(), Vec::new());
-        for block in &function.blocks {
-            let mut pieces = Pieces::begin(self.module, &mut self.builder, block, true);
-            for located in Located::within(self.module, block) {
-                let instruction = located.instruction;
-                let atomic = instruction.result().and_then(|id| self.atomics.get(&id)).copied();
-                match atomic.filter(|_| pieces.can_split()) {
-                    Some(atomic) => {
-                        pieces.prepare_split(&mut self.builder);
-                        self.write_loop(&mut pieces, located, atomic);
-                    }
-                    None => pieces.copy(self.module, &mut self.builder, instruction),
-                }
-                if instruction.is(Op::Phi) {
-                    let end = self.builder.code.len();
-                    phi_parents.extend((end - instruction.operands().len() + 1..end).step_by(2));
-                }
-                self.builder.check_limits(self.module)?;
-            }
-            last_pieces.extend(pieces.finish(&mut self.builder, block));
-        }
-        for place in phi_parents {
-            let parent = &mut self.builder.code[place];
-            *parent = last_pieces.get(parent).copied().unwrap_or(*parent);
-        }
-        self.builder.take_blocks(self.module)
-    }
-
-    fn write_loop(&mut self, pieces: &mut Pieces<'m>, located: Located<'_, 'm>, atomic: Atomic) {
-        let Located { instruction, markers, .. } = located;
-        let &[_, float, result, mut pointer, scope, semantics, value, ..] = instruction.words
-        else {
-            return;
-        };
-        let is_helper = atomic.has_helpers.then(|| self.is_helper());
-        let builder = &mut self.builder;
-        let integer = builder.declare(Op::TypeInt, &[atomic.width, 0]);
-        if atomic.home.is_none() {
-            let class = StorageClass::PhysicalStorageBuffer as u32;
-            let type_id = builder.declare(Op::TypePointer, &[class, integer]);
-            pointer = builder.value(Op::Bitcast, type_id, &[pointer]);
-        }
-        // Only the exchange that succeeds is the atomic, so only that one orders other accesses.
-        let volatile =
-            self.module.literal(semantics).unwrap_or(0) & MemorySemantics::VOLATILE.bits();
-        let relaxed = builder.constant(Kind::Uint, volatile);
-        let first = builder.value(Op::AtomicLoad, integer, &[pointer, scope, relaxed]);
-
-        let before = pieces.piece;
-        let [header, body, latch, merge, seen] = [(); 5].map(|()| builder.fresh());
-        builder.exit(Op::Branch, &[header]);
-        pieces.begin_piece(builder, header);
-        let expected = builder.value(Op::Phi, integer, &[first, before, seen, latch]);
-        builder.exit(Op::LoopMerge, &[merge, latch, LoopControl::NONE.bits()]);
-        builder.exit(Op::Branch, &[body]);
-
-        pieces.begin_piece(builder, body);
-        pieces.sync(builder, markers);
-        let old = builder.value(Op::Bitcast, float, &[expected]);
-        let new = match instruction.op {
-            Some(Op::AtomicFAddEXT) => builder.value(Op::FAdd, float, &[old, value]),
-            op => {
-                let choice = if op == Some(Op::AtomicFMinEXT) { Glsl::NMin } else { Glsl::NMax };
-                builder.value(Op::ExtInst, float, &[self.glsl, choice as u32, old, value])
-            }
-        };
-        self.ledger.stand_in(located, atomic.treatment, new);
-        let new = builder.value(Op::Bitcast, integer, &[new]);
-        let exchange = [integer, seen, pointer, scope, semantics, relaxed, new, expected];
-        builder.statement(Op::AtomicCompareExchange, &exchange);
-        let mut is_done = builder.compute(Op::IEqual, Kind::Bool, &[seen, expected]).id;
-        // A helper invocation's atomics do nothing and give any value, so it might never succeed.
-        if let Some(is_helper) = is_helper {
-            let yes = builder.constant(Kind::Bool, 1);
-            is_done = builder.compute(Op::Select, Kind::Bool, &[is_helper, yes, is_done]).id;
-        }
-        builder.exit(Op::BranchConditional, &[is_done, merge, latch]);
-        pieces.begin_piece(builder, latch);
-        builder.exit(Op::Branch, &[header]);
-
-        pieces.begin_piece(builder, merge);
-        pieces.sync(builder, markers);
-        // `seen` is the same, but SwiftShader overwrites that while other invocations go on looping.
-        builder.statement(Op::Bitcast, &[float, result, expected]);
-        builder.replace(result);
-    }
-
-    /// Whether this invocation of a fragment shader runs only for its neighbours' derivatives.
-    fn is_helper(&mut self) -> u32 {
-        let (module, builder) = (self.module, &mut self.builder);
-        if module.preamble.has(Capability::DemoteToHelperInvocation) {
-            return builder.compute(Op::IsHelperInvocationEXT, Kind::Bool, &[]).id;
-        }
-        let &mut (variable, _) = self.helper.get_or_insert_with(|| {
-            let built_in = [Decoration::BuiltIn as u32, BuiltIn::HelperInvocation as u32];
-            let mut annotations = module.annotations[0].instructions();
-            let own = annotations.find(|next| next.is(Op::Decorate) && next.words[2..] == built_in);
-            let mut declaration = Vec::new();
-            let variable = own.map(|own| own.words[1]).unwrap_or_else(|| {
-                let (class, boolean) = (StorageClass::Input as u32, builder.type_id(Kind::Bool));
-                let head = [builder.declare(Op::TypePointer, &[class, boolean]), builder.fresh()];
-                write(&mut declaration, Op::Variable, &[&head, &[class]]);
-                builder.decorate(head[1], &built_in);
-                head[1]
-            });
-            (variable, declaration)
-        });
-        builder.compute(Op::Load, Kind::Bool, &[variable]).id
     }
 }
