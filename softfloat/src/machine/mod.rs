@@ -193,6 +193,9 @@ pub trait Machine: Int {
 
     /// Whether it is one of the CPU's own integers, so that every word is [`known`](Self::known).
     const IS_SCALAR: bool = false;
+    /// Whether it makes only quick runs of the elementary functions, so that the full ones need not
+    /// be compiled for it.
+    const IS_QUICK_ONLY: bool = false;
 
     /// The product of two words whose upper halves are zero.
     #[inline(always)]

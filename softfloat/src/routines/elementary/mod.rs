@@ -7,6 +7,7 @@
 //! |---|---|
 //! | [`formulas`] | each function's formula and exact values, on any [`Real`] |
 //! | `special` | special operands, and the operands that a formula gets |
+//! | `brief` | a CPU's quick runs, which leave those out |
 //! | `solve` | the two paths, and their rounding |
 //! | `dyadic` | the `Real` that is made of integers, on a `significand` of any length |
 //! | `kernels` | its exponential, logarithm, sine and arctangent, from a `series` and from `turns` |
@@ -16,6 +17,7 @@
 
 #[rustfmt::skip]
 pub mod coefficients;
+mod brief;
 mod dyadic;
 pub mod formulas;
 mod kernels;
@@ -29,33 +31,72 @@ mod special;
 mod turns;
 
 pub use real::{Constant, Real};
-pub use special::{atan2, hypot, powf};
 
+use self::formulas::Unary;
 use super::{Context, Outcome};
 use crate::format::Binary;
 use crate::machine::Machine;
 
-macro_rules! unary {
-    ($($name:ident = $formula:ident $(or $module:ident)?),* $(,)?) => {$(
-        #[doc = concat!("[`formulas::", stringify!($formula), "`] of `a`, correctly rounded.")]
-        #[inline(always)]
-        pub fn $name<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
-            $(if const { F::FORMAT.bits() == 32 } && cx.is_quick() {
-                return if const { M::IS_SCALAR } {
-                    scalar::direct::$name(cx, a.bits())
+macro_rules! routines {
+    (
+        fixed_point: $($common:ident = $Common:ident),*;
+        unary: $($name:ident = $Formula:ident),*;
+        binary: $($(#[$doc:meta])* $binary:ident),*;
+    ) => {
+        $(
+            #[doc = concat!("[`formulas::", stringify!($Common), "`] of `a`, correctly rounded.")]
+            #[inline(always)]
+            pub fn $common<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+                // The conditions are constants where they can be, so that nothing is compiled in vain.
+                if const { F::FORMAT.bits() != 32 } {
+                    by_formula::<formulas::$Common, M, F>(cx, a)
+                } else if const { M::IS_QUICK_ONLY } {
+                    lanes::$common(cx, a.bits())
+                } else if !cx.is_quick() {
+                    special::unary::<formulas::$Common, M, F>(cx, a)
+                } else if const { M::IS_SCALAR } {
+                    scalar::direct::$common(cx, a.bits())
                 } else {
-                    $module::$name(cx, a.bits())
-                };
-            })?
-            special::unary::<formulas::$formula, M, F>(cx, a)
-        }
-    )*};
+                    lanes::$common(cx, a.bits())
+                }
+            }
+        )*
+        $(
+            #[doc = concat!("[`formulas::", stringify!($Formula), "`] of `a`, correctly rounded.")]
+            #[inline(always)]
+            pub fn $name<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+                by_formula::<formulas::$Formula, M, F>(cx, a)
+            }
+        )*
+        $(
+            $(#[$doc])*
+            #[inline(always)]
+            pub fn $binary<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
+                if const { M::IS_SCALAR } && cx.is_quick() { brief::$binary(cx, a, b) } else { special::$binary(cx, a, b) }
+            }
+        )*
+    };
 }
 
-unary! {
-    exp = Exp or lanes, exp2 = Exp2 or lanes, exp10 = Exp10 or lanes, exp_m1 = ExpM1,
-    ln = Ln or lanes, log2 = Log2 or lanes, log10 = Log10 or lanes, ln_1p = Ln1p,
-    sin = Sin or lanes, cos = Cos or lanes, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
-    sinh = Sinh, cosh = Cosh, tanh = Tanh, asinh = Asinh, acosh = Acosh, atanh = Atanh,
-    rsqrt = Rsqrt, cbrt = Cbrt,
+#[inline(always)]
+fn by_formula<G: Unary, M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+    if const { M::IS_SCALAR } && cx.is_quick() {
+        brief::unary::<G, M, F>(cx, a)
+    } else {
+        special::unary::<G, M, F>(cx, a)
+    }
+}
+
+routines! {
+    fixed_point: exp = Exp, exp2 = Exp2, exp10 = Exp10, ln = Ln, log2 = Log2, log10 = Log10, sin = Sin, cos = Cos;
+    unary: exp_m1 = ExpM1, ln_1p = Ln1p, tan = Tan, asin = Asin, acos = Acos, atan = Atan,
+        sinh = Sinh, cosh = Cosh, tanh = Tanh, asinh = Asinh, acosh = Acosh, atanh = Atanh,
+        rsqrt = Rsqrt, cbrt = Cbrt;
+    binary:
+        /// `a` to the power `b`, correctly rounded.
+        powf,
+        /// The angle of the point `(b, a)`, correctly rounded.
+        atan2,
+        /// `sqrt(a^2 + b^2)`, correctly rounded, with no overflow or underflow on the way.
+        hypot;
 }

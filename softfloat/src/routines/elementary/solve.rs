@@ -128,6 +128,12 @@ pub(super) struct Problem<M> {
 }
 
 impl<M: Machine> Problem<M> {
+    /// A formula's value at two operands, with the given sign.
+    #[inline(always)]
+    pub fn of_two(x: Number<M>, y: Number<M>, sign: impl Into<Word<M>>) -> Self {
+        Self { operands: [x, y], sign: sign.into(), scale: 0.into() }
+    }
+
     /// A CPU's quick run, which has ruled out the special operands. It takes only normal results.
     #[inline(always)]
     pub fn solve_briefly<G: Formula, F: Binary<M>>(self, cx: &mut Context<M>) -> Outcome<M> {

@@ -1,4 +1,6 @@
 //! Each function's special operands, as IEEE 754 and C have them, and its operands for the formula.
+//!
+//! These are every machine's full runs, and a shader's quick ones. Each is compiled once for a format.
 
 use super::formulas::{Atan2, Hypot, NearZero, Pow, Symmetry, Unary};
 use super::significand::WORD_BITS;
@@ -21,54 +23,50 @@ fn in_format<M: Machine, F: Binary<M>>(value: f32) -> F {
     F::new(Word::from(u64::from(sign) | magnitude))
 }
 
-/// Whether this is a CPU's quick run, which takes only operands that are not `unusual`.
 #[inline(always)]
-fn is_brief<M: Machine>(cx: &mut Context<M>, unusual: Cond<M>) -> bool {
-    M::IS_SCALAR && cx.rules_out(unusual)
-}
-
-/// Whether `a` is anything but a positive normal number.
-#[inline(always)]
-fn is_unusual<M: Machine, F: Binary<M>>(a: F) -> Cond<M> {
-    !a.bits().within(F::MIN_NORMAL, F::INFINITY)
-}
-
-#[inline(always)]
-fn abs<M: Machine, F: Binary<M>>(a: F) -> F {
+pub(super) fn abs<M: Machine, F: Binary<M>>(a: F) -> F {
     F::new(a.magnitude())
 }
 
-/// A function of one operand.
+/// The ends of a function's domain, as keys of the total order.
 #[inline(always)]
-pub(super) fn unary<G: Unary, M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
-    let sign = if G::SYMMETRY == Symmetry::Odd { a.sign_bit() } else { 0.into() };
-    let problem = |a: F, is_normal| {
-        let x = Number::of(a, is_normal);
-        let x = if G::SYMMETRY == Symmetry::None && G::DOMAIN.start().to_bits() > format::SIGN {
-            x
-        } else {
-            x.abs()
-        };
-        let (exponent, scale) = match G::NEAR_ZERO {
-            NearZero::Ordinary => (x.exponent, 0.into()),
-            NearZero::Flat(least) => (x.exponent.max_signed(least), 0.into()),
-            NearZero::Linear(least) => {
-                (x.exponent.max_signed(least), (x.exponent - least).min_signed(0))
-            }
-        };
-        Problem { operands: [Number { exponent, ..x }; 2], sign, scale }
-    };
-    let [start, end] =
-        [G::DOMAIN.start(), G::DOMAIN.end()].map(|&end| in_format::<M, F>(end).total_order_key());
-    // The one-sided domains start at -0 or at 1. Only ends at 1 or -1 need a test of their own.
-    let [start_bits, end_bits] = [G::DOMAIN.start().to_bits(), G::DOMAIN.end().to_bits()];
-    let ends_at_one = start_bits & format::MAGNITUDE == format::ONE || end_bits == format::ONE;
-    let at_an_end = !a.total_order_key().within(start + 1, end) & ends_at_one.into();
-    if is_brief(cx, is_unusual(if start_bits > format::SIGN { abs(a) } else { a }) | at_an_end) {
-        return problem(a, true).solve_briefly::<G, F>(cx);
-    }
+pub(super) fn domain_keys<G: Unary, M: Machine, F: Binary<M>>() -> [Word<M>; 2] {
+    [G::DOMAIN.start(), G::DOMAIN.end()].map(|&end| in_format::<M, F>(end).total_order_key())
+}
 
-    let [a] = cx.read([a]);
+/// Whether a function's domain starts below -0.
+#[inline(always)]
+pub(super) fn may_be_negative<G: Unary>() -> bool {
+    G::DOMAIN.start().to_bits() > format::SIGN
+}
+
+/// The sign that a function's symmetry gives its value at `a`.
+#[inline(always)]
+fn sign_by_symmetry<G: Unary, M: Machine, F: Binary<M>>(a: F) -> Word<M> {
+    if G::SYMMETRY == Symmetry::Odd { a.sign_bit() } else { 0.into() }
+}
+
+/// What a function's formula is asked for an operand in its domain.
+#[inline(always)]
+pub(super) fn unary_problem<G: Unary, M: Machine, F: Binary<M>>(
+    a: F,
+    is_normal: bool,
+) -> Problem<M> {
+    let x = Number::of(a, is_normal);
+    let x = if G::SYMMETRY == Symmetry::None && may_be_negative::<G>() { x } else { x.abs() };
+    let (exponent, scale) = match G::NEAR_ZERO {
+        NearZero::Ordinary => (x.exponent, 0.into()),
+        NearZero::Flat(least) => (x.exponent.max_signed(least), 0.into()),
+        NearZero::Linear(least) => {
+            (x.exponent.max_signed(least), (x.exponent - least).min_signed(0))
+        }
+    };
+    Problem { operands: [Number { exponent, ..x }; 2], sign: sign_by_symmetry::<G, M, F>(a), scale }
+}
+
+#[inline(never)]
+pub(super) fn unary<G: Unary, M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F) -> Outcome<M> {
+    let ([a], [start, end]) = (cx.read([a]), domain_keys::<G, M, F>());
     let x = if G::SYMMETRY == Symmetry::None { a } else { abs(a) };
     // NaNs are ordered beyond the infinities, so they are outside every domain.
     let mut special =
@@ -81,26 +79,15 @@ pub(super) fn unary<G: Unary, M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: 
             special.nan = special.nan | here;
         } else {
             let pole = size == format::INFINITY && operand_size != format::INFINITY;
-            let value = in_format::<M, F>(value).bits() ^ sign;
+            let value = in_format::<M, F>(value).bits() ^ sign_by_symmetry::<G, M, F>(a);
             special = special.or(here, Outcome::raising(value, pole.into(), Flags::DIVIDE_BY_ZERO));
         }
     }
-    problem(a, false).solve::<G, F, 1>(cx, [a], special)
+    unary_problem::<G, M, F>(a, false).solve::<G, F, 1>(cx, [a], special)
 }
 
-/// A formula's value at two operands, with the given sign.
-#[inline(always)]
-fn binary<M: Machine>(operands: [Number<M>; 2], sign: impl Into<Word<M>>) -> Problem<M> {
-    Problem { operands, sign: sign.into(), scale: 0.into() }
-}
-
-/// `a` to the power `b`.
-#[inline(always)]
-pub fn powf<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
-    if is_brief(cx, is_unusual(a) | is_unusual(abs(b))) {
-        return binary([Number::of(a, true).abs(), Number::of(b, true)], 0)
-            .solve_briefly::<Pow, F>(cx);
-    }
+#[inline(never)]
+pub(super) fn powf<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
     let [a, b] = cx.read([a, b]);
     // With the units of `b` in the top bit, the rest of the word is its fraction. An infinity reads as even.
     let y = Number::of(b, false);
@@ -121,16 +108,11 @@ pub fn powf<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcom
     let special = Special { nan, ..Special::none() }
         .or(a.is_zero() | !a.is_finite() | !b.is_finite(), extreme)
         .or(is_one, Outcome::exact(F::ONE.into()));
-    binary([Number::of(a, false).abs(), y], sign).solve::<Pow, F, 2>(cx, [a, b], special)
+    Problem::of_two(Number::of(a, false).abs(), y, sign).solve::<Pow, F, 2>(cx, [a, b], special)
 }
 
-/// The angle of the point `(b, a)`: the arctangent of `a / b`, in the quadrant that their signs give.
-#[inline(always)]
-pub fn atan2<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
-    if is_brief(cx, is_unusual(abs(a)) | is_unusual(abs(b))) {
-        let operands = [Number::of(a, true).abs(), Number::of(b, true)];
-        return binary(operands, a.sign_bit()).solve_briefly::<Atan2, F>(cx);
-    }
+#[inline(never)]
+pub(super) fn atan2<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
     let [a, b] = cx.read([a, b]);
     let on_axis = a.is_zero() | (a.is_finite() & b.is_infinite());
     let special = Special { nan: a.is_nan() | b.is_nan(), ..Special::none() }
@@ -138,24 +120,32 @@ pub fn atan2<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outco
     // At the origin the angle is that of a point on the x axis.
     let (y, x) = (Number::of_any(a).abs(), Number::of_any(b));
     let x = Number { exponent: a.is_zero().select(0, x.exponent), ..x };
-    binary([y, x], a.sign_bit()).solve::<Atan2, F, 2>(cx, [a, b], special)
+    Problem::of_two(y, x, a.sign_bit()).solve::<Atan2, F, 2>(cx, [a, b], special)
 }
 
-/// `sqrt(a^2 + b^2)`, with no overflow or underflow on the way.
+/// The greater magnitude, and the lesser.
 #[inline(always)]
-pub fn hypot<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
+pub(super) fn sides<M: Machine, F: Binary<M>>(a: F, b: F) -> [F; 2] {
+    [a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude())].map(F::new)
+}
+
+/// What the formula of `hypot` is asked. If the triangle `is_flat`, its short side is zero.
+#[inline(always)]
+pub(super) fn triangle<M: Machine>(
+    long: Number<M>,
+    short: Number<M>,
+    is_flat: Cond<M>,
+) -> Problem<M> {
     /// A side that is more binades shorter than this lengthens the result by far less than a last
     /// place. It is raised to here, where that can still be seen.
     const SHORTEST: u32 = 16;
-    let sides = |a: F, b: F| {
-        [a.magnitude().max(b.magnitude()), a.magnitude().min(b.magnitude())].map(F::new)
-    };
-    let raised = |x: Number<M>, y: Number<M>| y.exponent.max_signed(x.exponent - SHORTEST);
-    if is_brief(cx, is_unusual(abs(a)) | is_unusual(abs(b))) {
-        let [x, y] = sides(a, b).map(|side| Number::of(side, true));
-        return binary([x, Number { exponent: raised(x, y), ..y }], 0)
-            .solve_briefly::<Hypot, F>(cx);
-    }
+    let exponent =
+        is_flat.select(short.exponent, short.exponent.max_signed(long.exponent - SHORTEST));
+    Problem::of_two(long, Number { exponent, ..short }, 0)
+}
+
+#[inline(never)]
+pub(super) fn hypot<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome<M> {
     let [a, b] = cx.read([a, b]);
     let [long, short] = sides(a, b);
     // An infinity wins over a quiet NaN.
@@ -163,8 +153,9 @@ pub fn hypot<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outco
     let nan = (long.is_nan() & !infinite) | signals(cx.env.arch, a) | signals(cx.env.arch, b);
     let special = Special { nan, ..Special::none() }
         .or(infinite | long.is_zero(), Outcome::exact(infinite.then(F::INFINITY)));
-
-    let (x, y) = (Number::of(long, false), Number::of_any(short));
-    let exponent = short.is_zero().select(y.exponent, raised(x, y));
-    binary([x, Number { exponent, ..y }], 0).solve::<Hypot, F, 2>(cx, [a, b], special)
+    triangle(Number::of(long, false), Number::of_any(short), short.is_zero()).solve::<Hypot, F, 2>(
+        cx,
+        [a, b],
+        special,
+    )
 }

@@ -92,6 +92,7 @@ impl Int for Avx2 {
 
 impl Machine for Avx2 {
     type Wide = Pair<Self>;
+    const IS_QUICK_ONLY: bool = true;
 
     intrinsics! {
         fn mul_high(self, other: Self) -> Self {

@@ -77,6 +77,7 @@ impl Int for Avx512 {
 
 impl Machine for Avx512 {
     type Wide = Pair<Self>;
+    const IS_QUICK_ONLY: bool = true;
 
     intrinsics! {
         fn mul_high(self, other: Self) -> Self {

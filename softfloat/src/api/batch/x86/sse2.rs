@@ -133,6 +133,7 @@ impl Sse2 {
 
 impl Machine for Sse2 {
     type Wide = Pair<Self>;
+    const IS_QUICK_ONLY: bool = true;
 
     #[inline(always)]
     fn mul_high(self, other: Self) -> Self {

@@ -5,7 +5,7 @@
 
 use super::{LN_2_Q56, quarter_turns, tables, times_high};
 use crate::format::{
-    BIAS, Binary32, FRACTION, FRACTION_BITS, INFINITY, MAGNITUDE, MIN_NORMAL, SIGN,
+    BIAS, Binary32, FRACTION, FRACTION_BITS, INFINITY, MAGNITUDE, MIN_NORMAL, SIGN, power_of_two,
 };
 use crate::machine::{Cond, Double, Machine, Word};
 use crate::routines::elementary::Constant;
@@ -158,6 +158,11 @@ fn sine<M: Machine>(cx: &mut Context<M>, a: u32, quarters: u32, sign: u32) -> Ou
         quarter_turns(a & FRACTION | MIN_NORMAL, (a >> FRACTION_BITS) as u8, quarters);
     let v = turns.high() << 2;
     let magnitude = v.mul_high(tables::SINE.at(v));
+    // A tiny angle is the nearest number to its sine.
+    if quarters == 0 && magnitude < LEAST && a & MAGNITUDE < power_of_two(-12) && !cx.feels_sticky()
+    {
+        return Outcome::exact(a.into());
+    }
     // An infinity or a NaN reads as no turn at all, so only its cosine needs a test.
     if gives_up(cx, magnitude < LEAST || (quarters != 0 && a & INFINITY == INFINITY)) {
         return Outcome::exact(0.into());
