@@ -36,6 +36,9 @@ pub struct Args {
     #[arg(long, value_name = "MODES", value_delimiter = ',')]
     #[arg(value_parser = word(&["preserve", "flush", "zero", "none"]))]
     provide: Vec<&'static str>,
+    /// Report shaderFloat64 where the driver lacks it, and lower doubles to integer code
+    #[arg(long)]
+    float64: bool,
     /// Give every shader this denorm mode [default: only those that declare one]
     #[arg(long, value_parser = word(Denorm::NAMES))]
     denorm: Option<&'static str>,
@@ -204,6 +207,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let dump = args.dump.map(std::path::absolute).transpose()?;
     let settings = [
         (variables::PROVIDE, (!provide.is_empty()).then(|| provide.into())),
+        (variables::FLOAT64, args.float64.then(|| "1".into())),
         (variables::DENORM, args.denorm.map(OsString::from)),
         (variables::ROUND, args.round.map(OsString::from)),
         (variables::ACCURACY, args.accuracy.map(OsString::from)),

@@ -98,7 +98,7 @@ fn the_program_is_the_process_that_was_started() {
 fn options_reach_the_layer_and_other_layers_stay_below() {
     let prefix = Prefix::new(Some("bin"));
     let options = "run --target reported --denorm flush --round rtz --accuracy exact \
-                   --provide flush,zero --provide preserve --allow-native \
+                   --provide flush,zero --provide preserve --allow-native --float64 \
                    --strategy integer --log --dump modules -- env";
     let mut command = prefix.command(&options.split(' ').collect::<Vec<_>>());
     command.env("VK_INSTANCE_LAYERS", format!("VK_LAYER_other:{NAME}"));
@@ -107,6 +107,7 @@ fn options_reach_the_layer_and_other_layers_stay_below() {
     for expected in [
         "SUBNORMAL_PROVIDE=flush,zero,preserve",
         "SUBNORMAL_ALLOW_NATIVE=1",
+        "SUBNORMAL_FLOAT64=1",
         "SUBNORMAL_DENORM=flush",
         "SUBNORMAL_ROUND=zero",
         "SUBNORMAL_ACCURACY=exact",

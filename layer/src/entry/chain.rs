@@ -7,7 +7,7 @@ use ash::prelude::VkResult;
 use ash::vk::{self, TaggedStructure};
 
 use super::boundary::REFUSED;
-use super::newer;
+use super::{link, newer};
 use crate::system::say;
 
 /// One structure of a chain.
@@ -140,6 +140,22 @@ fn size_of_structure(kind: vk::StructureType) -> Option<usize> {
         entry::<vk::PipelineRepresentativeFragmentTestStateCreateInfoNV>(),
         entry::<vk::RenderingAttachmentLocationInfoKHR>(),
         entry::<vk::RenderingInputAttachmentIndexInfoKHR>(),
+        // These extend a device, as its features do.
+        (vk::StructureType::LOADER_DEVICE_CREATE_INFO, link::DEVICE_INFO_SIZE),
+        entry::<vk::DeviceGroupDeviceCreateInfo>(),
+        entry::<vk::DevicePrivateDataCreateInfo>(),
+        entry::<vk::PhysicalDevice16BitStorageFeatures>(),
+        entry::<vk::PhysicalDevice8BitStorageFeatures>(),
+        entry::<vk::PhysicalDeviceBufferDeviceAddressFeatures>(),
+        entry::<vk::PhysicalDeviceDescriptorIndexingFeatures>(),
+        entry::<vk::PhysicalDeviceDynamicRenderingFeatures>(),
+        entry::<vk::PhysicalDevicePortabilitySubsetFeaturesKHR>(),
+        entry::<vk::PhysicalDeviceShaderFloat16Int8Features>(),
+        entry::<vk::PhysicalDeviceSynchronization2Features>(),
+        entry::<vk::PhysicalDeviceTimelineSemaphoreFeatures>(),
+        entry::<vk::PhysicalDeviceVulkan11Features>(),
+        entry::<vk::PhysicalDeviceVulkan12Features>(),
+        entry::<vk::PhysicalDeviceVulkan13Features>(),
     ];
     SIZES.iter().find(|(known, _)| *known == kind).map(|&(_, size)| size)
 }

@@ -7,6 +7,8 @@ use ash::prelude::VkResult;
 use ash::{amdx, ext, khr, nv, vk};
 
 use super::boundary::{Registry, array, guard, guard_void};
+use super::chain::Arena;
+use super::doubles::withhold_feature;
 use super::instance::{INSTANCES, with_extension};
 use super::link::{self, address, typed};
 use super::newer::{CreatePipelineBinaries, GetPipelineKey};
@@ -50,6 +52,10 @@ pub unsafe extern "system" fn create(
         let edited = with_extension(names, khr::shader_float_controls::NAME, policy.has_extension);
         if !(policy.stands_aside() && policy.has_extension) {
             info = info.enabled_extension_names(&edited);
+        }
+        let mut arena = Arena::default();
+        if policy.emulates_doubles {
+            withhold_feature(&mut info, &mut arena)?;
         }
 
         let create = (next.instance)(instance.handle, c"vkCreateDevice".as_ptr());

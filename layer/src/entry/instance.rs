@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::khr::{
     driver_properties, get_physical_device_properties2 as properties2, shader_float_controls,
+    shader_float16_int8,
 };
 use ash::prelude::VkResult;
 use ash::vk;
@@ -88,13 +89,21 @@ impl Instance {
         if core_1_2 || has(driver_properties::NAME) {
             all = all.push_next(&mut about);
         }
-        let query = if self.api_version >= vk::API_VERSION_1_1 {
-            self.core_1_1.get_physical_device_properties2
-        } else {
-            self.properties2.get_physical_device_properties2_khr
-        };
-        // SAFETY: `create` saw to it that the instance has this command.
-        unsafe { query(physical, &mut all) };
+        let mut halves = vk::PhysicalDeviceShaderFloat16Int8Features::default();
+        let mut features = vk::PhysicalDeviceFeatures2::default();
+        if core_1_2 || has(shader_float16_int8::NAME) {
+            features = features.push_next(&mut halves);
+        }
+        // SAFETY: `create` saw to it that the instance has one pair of these commands.
+        unsafe {
+            if self.api_version >= vk::API_VERSION_1_1 {
+                (self.core_1_1.get_physical_device_properties2)(physical, &mut all);
+                (self.core_1_1.get_physical_device_features2)(physical, &mut features);
+            } else {
+                (self.properties2.get_physical_device_properties2_khr)(physical, &mut all);
+                (self.properties2.get_physical_device_features2_khr)(physical, &mut features);
+            }
+        }
 
         let text =
             |field: Result<&CStr, _>| field.unwrap_or_default().to_string_lossy().into_owned();
@@ -107,6 +116,8 @@ impl Instance {
                 ..controls
             },
             has_extension: has(shader_float_controls::NAME),
+            float64: features.features.shader_float64 != vk::FALSE,
+            float16: halves.shader_float16 != vk::FALSE,
         })
     }
 }

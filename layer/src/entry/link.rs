@@ -18,6 +18,9 @@ struct LayerCreateInfo<Lookups> {
     link: *const LayerLink<Lookups>,
 }
 
+/// The size of a whole `VkLayerDeviceCreateInfo`: each member of its union is one pointer.
+pub const DEVICE_INFO_SIZE: usize = size_of::<LayerCreateInfo<DeviceLookups>>();
+
 /// `VkLayerInstanceLink` or `VkLayerDeviceLink`.
 #[repr(C)]
 struct LayerLink<Lookups> {

@@ -37,6 +37,11 @@ fn instance_hook(name: &CStr) -> vk::PFN_vkVoidFunction {
         "vkDestroyInstance" as PFN_vkDestroyInstance => instance::destroy,
         "vkEnumerateDeviceExtensionProperties" as PFN_vkEnumerateDeviceExtensionProperties
             => physical::enumerate_extensions,
+        "vkGetPhysicalDeviceFeatures" as PFN_vkGetPhysicalDeviceFeatures => physical::get_features,
+        "vkGetPhysicalDeviceFeatures2" as PFN_vkGetPhysicalDeviceFeatures2
+            => physical::get_features2::<false>,
+        "vkGetPhysicalDeviceFeatures2KHR" as PFN_vkGetPhysicalDeviceFeatures2
+            => physical::get_features2::<true>,
         "vkGetPhysicalDeviceProperties" as PFN_vkGetPhysicalDeviceProperties
             => physical::get_properties,
         "vkGetPhysicalDeviceProperties2" as PFN_vkGetPhysicalDeviceProperties2

@@ -19,6 +19,7 @@ mod batch;
 mod boundary;
 mod chain;
 mod device;
+mod doubles;
 mod exports;
 mod instance;
 mod link;

@@ -1,5 +1,5 @@
 //! What programs are told of a physical device. The layer adds to the driver's float controls and
-//! marks its UUIDs, and takes nothing away.
+//! features, marks its UUIDs, and takes nothing away.
 
 use std::ffi::c_char;
 
@@ -29,9 +29,15 @@ unsafe fn edit_properties(link: Link, policy: &Policy) {
             let core = &mut *core;
             core.denorm_behavior_independence = told.denorm_behavior_independence;
             core.rounding_mode_independence = told.rounding_mode_independence;
-            core.shader_denorm_preserve_float32 |= told.shader_denorm_preserve_float32;
-            core.shader_denorm_flush_to_zero_float32 |= told.shader_denorm_flush_to_zero_float32;
-            core.shader_rounding_mode_rtz_float32 |= told.shader_rounding_mode_rtz_float32;
+            macro_rules! add {
+                ($($property:ident)*) => { $(core.$property |= told.$property;)* };
+            }
+            add! {
+                shader_denorm_preserve_float16 shader_denorm_flush_to_zero_float16 shader_rounding_mode_rtz_float16
+                shader_denorm_preserve_float32 shader_denorm_flush_to_zero_float32 shader_rounding_mode_rtz_float32
+                shader_denorm_preserve_float64 shader_denorm_flush_to_zero_float64 shader_rounding_mode_rtz_float64
+                shader_rounding_mode_rte_float64 shader_signed_zero_inf_nan_preserve_float64
+            }
         } else if let Some(objects) = link.cast::<vk::PhysicalDeviceShaderObjectPropertiesEXT>() {
             policy.salt.toggle(&mut (*objects).shader_binary_uuid);
         } else if let Some(identifiers) =
@@ -70,6 +76,37 @@ pub unsafe extern "system" fn get_properties2<const KHR: bool>(
         }
         let policy = instance.policy(physical)?;
         links(out.cast()).for_each(|link| edit_properties(link, &policy));
+        Ok(())
+    });
+}
+
+pub unsafe extern "system" fn get_features(
+    physical: vk::PhysicalDevice,
+    out: *mut vk::PhysicalDeviceFeatures,
+) {
+    // SAFETY: valid usage.
+    guard_void(|| unsafe {
+        let instance = INSTANCES.get(physical)?;
+        (instance.core.get_physical_device_features)(physical, out);
+        (*out).shader_float64 |= vk::Bool32::from(instance.policy(physical)?.emulates_doubles);
+        Ok(())
+    });
+}
+
+pub unsafe extern "system" fn get_features2<const KHR: bool>(
+    physical: vk::PhysicalDevice,
+    out: *mut vk::PhysicalDeviceFeatures2,
+) {
+    // SAFETY: valid usage.
+    guard_void(|| unsafe {
+        let instance = INSTANCES.get(physical)?;
+        if KHR {
+            (instance.properties2.get_physical_device_features2_khr)(physical, out);
+        } else {
+            (instance.core_1_1.get_physical_device_features2)(physical, out);
+        }
+        let emulates_doubles = instance.policy(physical)?.emulates_doubles;
+        (*out).features.shader_float64 |= vk::Bool32::from(emulates_doubles);
         Ok(())
     });
 }

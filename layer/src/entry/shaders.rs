@@ -7,6 +7,7 @@ use super::batch::Batch;
 use super::boundary::{array, catch, fail_all, guard};
 use super::chain::Arena;
 use super::device::DEVICES;
+use super::doubles::split_constants;
 use crate::policy::Policy;
 use crate::system::say;
 
@@ -63,6 +64,10 @@ unsafe fn rewrite_object<'a>(
         (info.code_size, info.p_code) = (binary.len(), binary.as_ptr().cast());
     } else if let Some(words) = policy.pass.lower(code)? {
         (info.code_size, info.p_code) = (size_of_val(words.as_slice()), arena.keep(words).cast());
+        if policy.emulates_doubles {
+            // SAFETY: the caller's promise.
+            unsafe { split_constants(&mut info.p_specialization_info, arena) };
+        }
     }
     Ok(info)
 }

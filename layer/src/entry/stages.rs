@@ -7,6 +7,7 @@ use ash::vk;
 
 use super::boundary::array;
 use super::chain::{Arena, find};
+use super::doubles::split_constants;
 use super::newer::BinaryInfo;
 use super::shaders::lower_module;
 use crate::policy::Policy;
@@ -114,6 +115,10 @@ impl<'a> Rewriter<'a> {
     }
 
     unsafe fn stage(&mut self, stage: &mut vk::PipelineShaderStageCreateInfo) -> VkResult<()> {
+        if self.policy.emulates_doubles {
+            // SAFETY: the stage is valid.
+            unsafe { split_constants(&mut stage.p_specialization_info, &mut self.arena) };
+        }
         // A module was lowered when it was made, and overrides whatever is chained.
         if stage.module != vk::ShaderModule::null() {
             return Ok(());
@@ -150,7 +155,8 @@ impl<'a> Rewriter<'a> {
             // SAFETY: as above.
             unsafe { self.stage(stage) }?;
         }
-        if stages.iter().zip(original).any(|(new, old)| new.p_next != old.p_next) {
+        let pointers = |stage: &Stage| (stage.p_next, stage.p_specialization_info);
+        if !stages.iter().map(pointers).eq(original.iter().map(pointers)) {
             *first = self.arena.keep(stages).cast();
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use spirv::Op;
+use spirv::{Capability, Op};
 use subnormal_lowering::{
     Error, Lowered, Options, Target, lower, needs_lowering, words_from_bytes,
 };
@@ -30,18 +30,27 @@ pub(super) fn applies_to_all(options: &Options) -> bool {
     options.denorm.is_some() || options.round.is_some() || !options.declared_only
 }
 
-/// Whether `code` starts with the capability of a mode that the target lacks. Unlike the pass,
-/// this sets no limit on a module's size or version.
+/// Whether `code` declares a mode or a type that the target lacks. Unlike the pass, this sets no
+/// limit on a module's size or version.
 fn wants_more(code: &[u8], target: &Target) -> bool {
-    const HEADER_BYTES: usize = 20;
-    const OP_CAPABILITY: u32 = 2 << 16 | Op::Capability as u32;
-    let lacking = || Mode::ALL.into_iter().filter(|mode| !mode.is_native(target));
-    let (instructions, _) = code.get(HEADER_BYTES..).unwrap_or_default().as_chunks::<8>();
-    instructions
-        .iter()
-        .map(|&bytes| bytemuck::cast::<_, [u32; 2]>(bytes))
-        .take_while(|&[opcode, _]| opcode == OP_CAPABILITY)
-        .any(|[_, capability]| lacking().any(|mode| mode.capability() as u32 == capability))
+    const HEADER_WORDS: usize = 5;
+    let words: Vec<u32> = code.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
+    let mut rest = words.get(HEADER_WORDS..).unwrap_or_default();
+    let mut instructions = std::iter::from_fn(|| {
+        let count = *rest.first()? as usize >> 16;
+        rest.split_off(..count)?.split_first()
+    });
+    let lacking = |width| Mode::ALL.into_iter().filter(move |mode| !mode.is_native(target, width));
+    instructions.any(|(first, operands)| match (Op::from_u32(first & 0xFFFF), operands) {
+        (Some(Op::Capability), &[capability]) => {
+            lacking(32).any(|mode| mode.capability() as u32 == capability)
+                || (capability == Capability::Float64 as u32 && !target.float64)
+        }
+        (Some(Op::ExecutionMode), &[_, declared, width]) => {
+            lacking(width).any(|mode| mode.execution_mode() as u32 == declared)
+        }
+        _ => false,
+    })
 }
 
 impl Pass {
@@ -78,7 +87,7 @@ impl Pass {
         Ok(Some(lower(&words, &self.options)?).filter(|lowered| lowered.report.changed))
     }
 
-    /// Whether the module would lack a mode if it reached the driver as it is.
+    /// Whether the module would lack a mode or its doubles if it reached the driver as it is.
     fn owes(&self, code: &[u8]) -> bool {
         let target = self.options.target.unwrap_or_default();
         !self.stands_aside && (applies_to_all(&self.options) || wants_more(code, &target))

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
-use spirv::Capability;
+use spirv::{Capability, ExecutionMode};
 use subnormal_lowering::profile::Profile;
 use subnormal_lowering::{Accuracy, Options, Target};
 
@@ -19,6 +19,8 @@ pub mod variables {
     /// The modes to report where the driver lacks them: `none`, or some of `preserve`, `flush` and
     /// `zero` with commas between them. The default is all three.
     pub const PROVIDE: &str = "SUBNORMAL_PROVIDE";
+    /// `1` reports `shaderFloat64` where the driver lacks it, and lowers doubles to integer code.
+    pub const FLOAT64: &str = "SUBNORMAL_FLOAT64";
     /// `preserve` or `flush`: gives every shader this denorm mode.
     pub const DENORM: &str = "SUBNORMAL_DENORM";
     /// `nearest` or `zero`: gives every shader this rounding mode.
@@ -39,7 +41,7 @@ pub mod variables {
     pub const PROFILE_JSON: &str = "SUBNORMAL_PROFILE_JSON";
 }
 
-/// A 32-bit mode that the layer can provide.
+/// A mode that the layer can provide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
@@ -63,12 +65,25 @@ impl Mode {
         }
     }
 
-    /// Whether the device gives shaders the mode as Vulkan defines it.
-    pub fn is_native(self, target: &Target) -> bool {
+    /// The execution mode with which an entry point asks for it.
+    pub fn execution_mode(self) -> ExecutionMode {
         match self {
-            Self::Preserve => target.denorm_preserve,
-            Self::Flush => target.denorm_flush || target.denorm_flush_legal,
-            Self::Zero => target.round_zero,
+            Self::Preserve => ExecutionMode::DenormPreserve,
+            Self::Flush => ExecutionMode::DenormFlushToZero,
+            Self::Zero => ExecutionMode::RoundingModeRTZ,
+        }
+    }
+
+    /// Whether the device gives floats of this width the mode, as Vulkan defines it.
+    pub fn is_native(self, target: &Target, width: u32) -> bool {
+        let modes = if width == 16 { target.half } else { target.double };
+        match (self, width) {
+            (Self::Preserve, 32) => target.denorm_preserve,
+            (Self::Flush, 32) => target.denorm_flush || target.denorm_flush_legal,
+            (Self::Zero, 32) => target.round_zero,
+            (Self::Preserve, _) => modes.denorm_preserve,
+            (Self::Flush, _) => modes.denorm_flush,
+            (Self::Zero, _) => modes.round_zero,
         }
     }
 }
@@ -79,6 +94,7 @@ pub struct Settings {
     /// The pass's options, but for the target.
     pub(super) options: Options,
     pub(super) provide: Vec<Mode>,
+    pub(super) float64: bool,
     pub(super) profiles: Vec<Profile>,
     pub(super) log: bool,
     pub(super) dump: Option<PathBuf>,
@@ -175,6 +191,7 @@ impl Settings {
         Ok(Self {
             options,
             provide: sources.get(PROVIDE, modes)?.unwrap_or(Mode::ALL.into()),
+            float64: sources.get(FLOAT64, switch)?.unwrap_or(false),
             profiles: profiles.into_iter().flatten().flatten().collect(),
             log: sources.get(LOG, switch)?.unwrap_or(false),
             dump: sources.get(DUMP, new_folder)?,

@@ -10,7 +10,7 @@ use subnormal_lowering::{
 };
 use subnormal_testkit::validate;
 
-use crate::mock::{self, Controls};
+use crate::mock::{self, Controls, Mock};
 use crate::stack::{Stack, bytes, through};
 use crate::validity::{DENORM, ROUNDING, Reading, Shader, WIDTHS, choices, properties};
 use crate::{Asks, shader};
@@ -161,6 +161,33 @@ fn every_driver_gets_valid_modules_and_only_what_it_lacks_is_changed() {
     for gpu in GPUS.into_iter().chain(IMAGINED) {
         let changed = check(gpu, &[], every_shader());
         assert_eq!(changed == 0, COMPLETE.contains(&gpu), "{}", gpu.0);
+    }
+}
+
+#[test]
+fn the_modes_that_are_added_for_16_and_64_bits_never_reach_a_driver() {
+    for gpu in GPUS {
+        let (real, mock) = (controls(gpu), Mock { floats: [true; 2], ..Mock::with(controls(gpu)) });
+        let stack = Stack::new(mock, vk::API_VERSION_1_2, &[]);
+        let (mut told, device) = (stack.properties::<Controls>(), stack.device());
+        for mode in [DenormPreserve, DenormFlushToZero, RoundingModeRTZ] {
+            assert_eq!(properties(&mut told, mode).map(|has| *has), [vk::TRUE; 3], "{}", gpu.0);
+        }
+        assert_eq!(stack.cache_uuid() == mock::UUID, gpu == RADV, "{}", gpu.0);
+        for given in shaders_of_one_kind()
+            .filter(|shader| shader.violations(told, Reading::Lenient).is_empty())
+        {
+            let words = reaching_driver(&device, &given);
+            let got = Shader::read(&words);
+            assert_eq!(
+                got.violations(real, Reading::Lenient),
+                VALID,
+                "{}: {given:?} became {got:?}",
+                gpu.0
+            );
+            let was_valid = given.violations(real, Reading::Lenient).is_empty();
+            assert_eq!(words == given.write(), was_valid, "{}: {given:?} became {got:?}", gpu.0);
+        }
     }
 }
 

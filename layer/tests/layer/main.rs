@@ -33,6 +33,10 @@ enum Asks {
     Relaxed,
     /// No mode, and floats are only moved.
     NoArithmetic,
+    /// No mode, for doubles and a specialization constant.
+    Doubles,
+    /// `DenormPreserve` for those doubles.
+    PreservedDoubles,
 }
 
 /// The layer's shared library, as it was built for these tests.
@@ -40,7 +44,7 @@ fn library() -> PathBuf {
     std::env::current_exe().unwrap().with_file_name(subnormal_layer::library_file())
 }
 
-/// A shader that replaces each pair of floats with their sum and product.
+/// A shader that replaces each pair of floats with their sum and product, or scales each double.
 fn shader(asks: Asks) -> Vec<u32> {
     let defines: &[&str] = match asks {
         Asks::Nothing => &[],
@@ -53,7 +57,12 @@ fn shader(asks: Asks) -> Vec<u32> {
         Asks::Atomic => &["-DATOMIC"],
         Asks::Relaxed => &["-DRELAXED"],
         Asks::NoArithmetic => &["-DSWAP"],
+        Asks::Doubles => &[],
+        Asks::PreservedDoubles => &["-DPRESERVE"],
     };
     let arguments = [defines, &["--target-env", "vulkan1.0"]].concat();
-    compile_with("comp", include_str!("pairs.comp"), &arguments)
+    let has_doubles = matches!(asks, Asks::Doubles | Asks::PreservedDoubles);
+    let source =
+        if has_doubles { include_str!("doubles.comp") } else { include_str!("pairs.comp") };
+    compile_with("comp", source, &arguments)
 }

@@ -46,6 +46,8 @@ pub struct Binaries<'a>(pub i32, pub Unused, pub u32, pub &'a mut u64);
 pub struct Mock {
     pub controls: Controls,
     pub extensions: Vec<&'static CStr>,
+    /// `shaderFloat16` and `shaderFloat64`.
+    pub floats: [bool; 2],
     /// The extensions that the instance and the device were created with.
     pub enabled: Vec<String>,
     /// Code, identifiers, binaries and cache data, in the order that they arrived.
@@ -162,6 +164,11 @@ unsafe extern "system" fn properties2(_: Unused, out: &mut vk::PhysicalDevicePro
 }
 
 unsafe extern "system" fn features2(_: Unused, out: &mut vk::PhysicalDeviceFeatures2) {
+    let [halves, doubles] = MOCK.with_borrow(|mock| mock.floats);
+    out.features.shader_float64 = doubles.into();
+    for found in each::<vk::PhysicalDeviceShaderFloat16Int8Features>(out.p_next) {
+        (*found).shader_float16 = halves.into();
+    }
     for found in each::<vk::PhysicalDeviceCooperativeMatrixFeaturesKHR>(out.p_next) {
         *found = (*found).cooperative_matrix(true).cooperative_matrix_robust_buffer_access(true);
     }

@@ -132,8 +132,8 @@ fn flushed() -> Vec<u32> {
 }
 
 #[test]
-fn vulkaninfo_gains_the_three_controls_and_loses_nothing() {
-    let controls = ["DenormPreserveFloat32", "DenormFlushToZeroFloat32", "RTZFloat32"];
+fn vulkaninfo_gains_the_three_modes_and_loses_nothing() {
+    let controls = ["DenormPreserveFloat", "DenormFlushToZeroFloat", "RTZFloat"];
     // These may differ: the marked UUIDs, the widened independence, and the machine's free memory.
     let changing = ["UUID", "Independence", "budget", "usage", "Device Extensions: count"];
     for driver in installed(&[Driver::SystemLavapipe, Driver::CondaLavapipe, Driver::SwiftShader]) {
@@ -160,7 +160,9 @@ fn vulkaninfo_gains_the_three_controls_and_loses_nothing() {
                     .map(|(_, count)| count)
                     .sum::<u32>()
             };
-            assert_eq!([count(&bare), count(&layered)], [0, 2], "{driver:?}");
+            // Two structures report each width, and SwiftShader has only one width.
+            let widths = if driver == Driver::SwiftShader { 1 } else { 3 };
+            assert_eq!([count(&bare), count(&layered)], [0, 2 * widths], "{driver:?}");
         }
         if driver == Driver::CondaLavapipe {
             assert!(layered.contains_key("shaderBufferFloat32AtomicAdd = true"));
@@ -257,6 +259,39 @@ fn a_program_keeps_its_float_atomics() {
         expected[0] = (f32::from_bits(expected[0]) + f32::from_bits(PAIRS[0][0])).to_bits();
         assert_eq!(run(&[NAME], Asks::PreservedAtomic).results(), expected);
         assert_ne!(native[1..], exact()[1..]);
+    }
+}
+
+/// What the shader on doubles makes of `PAIRS`, each of which is then one number.
+fn scaled_doubles() -> Vec<u32> {
+    let scaled = |pair| {
+        let x = f64::from_bits(bytemuck::cast(pair));
+        bytemuck::cast::<_, [u32; 2]>(x * 0.3 + x)
+    };
+    PAIRS.map(scaled).concat()
+}
+
+#[test]
+fn a_program_with_doubles_runs_on_a_driver_that_has_none() {
+    for driver in installed(&[Driver::SwiftShader]) {
+        let run = |minor, asks| Run::new(driver, &[NAME, VALIDATION], "doubles", minor, asks);
+        assert_eq!(run(2, Asks::Doubles).log(), (false, "this device has no doubles\n".into()));
+        for (minor, asks) in [(0, Asks::Doubles), (1, Asks::Doubles), (2, Asks::PreservedDoubles)] {
+            let emulated = run(minor, asks).set(variables::FLOAT64, "1");
+            assert_eq!(emulated.results(), scaled_doubles(), "Vulkan 1.{minor}");
+        }
+    }
+}
+
+#[test]
+fn a_driver_with_doubles_keeps_them_and_gains_their_modes() {
+    for driver in installed(&[Driver::CondaLavapipe]) {
+        let run = |asks| {
+            Run::new(driver, &[NAME, VALIDATION], "doubles", 2, asks).set(variables::FLOAT64, "1")
+        };
+        assert_ne!(run(Asks::Doubles).results(), scaled_doubles());
+        assert!(run(Asks::Doubles).set(variables::LOG, "1").log().1.contains(": untouched"));
+        assert_eq!(run(Asks::PreservedDoubles).results(), scaled_doubles());
     }
 }
 

@@ -4,8 +4,9 @@
  *   program compile MINOR SHADER.spv         only makes a pipeline
  *   program stress MINOR SHADER.spv          makes modules on many threads, and prints heap growth
  *
- * ROUTE is how the code reaches the driver: module, chained or object. Two more use a module: atomic
- * enables float atomics, and settings asks the layer to preserve. MINOR is the x of Vulkan 1.x.
+ * ROUTE is how the code reaches the driver: module, chained or object. Three more use a module: atomic
+ * enables float atomics, doubles needs shaderFloat64, and settings asks the layer to preserve.
+ * MINOR is the x of Vulkan 1.x.
  */
 #include <malloc.h>
 #include <pthread.h>
@@ -71,7 +72,20 @@ static Gpu open_gpu(void) {
     const char *for_atomics[] = {"VK_EXT_shader_atomic_float"};
     VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomics = {
         TYPE(PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT), .shaderBufferFloat32AtomicAdd = VK_TRUE};
-    if (by("atomic")) {
+    VkPhysicalDeviceFeatures2 all = {TYPE(PHYSICAL_DEVICE_FEATURES_2)};
+    VkPhysicalDeviceVulkan11Features newer = {TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), .pNext = &all};
+    if (by("doubles")) {
+        /* Each version of Vulkan has its own usual way. */
+        if (minor == 0) vkGetPhysicalDeviceFeatures(gpu.physical, &all.features);
+        else vkGetPhysicalDeviceFeatures2(gpu.physical, &all);
+        if (!all.features.shaderFloat64) {
+            fputs("this device has no doubles\n", stderr);
+            exit(1);
+        }
+        all.features = (VkPhysicalDeviceFeatures){.shaderFloat64 = VK_TRUE};
+        if (minor == 0) device.pEnabledFeatures = &all.features;
+        else device.pNext = minor == 1 ? (void *)&all : &newer;
+    } else if (by("atomic")) {
         device.pNext = &atomics;
         device.enabledExtensionCount = 1;
         device.ppEnabledExtensionNames = for_atomics;
@@ -97,6 +111,8 @@ static VkPipeline make_pipeline(VkDevice device, VkPipelineLayout layout) {
     VkComputePipelineCreateInfo info = {
         TYPE(COMPUTE_PIPELINE_CREATE_INFO), .layout = layout,
         .stage = {TYPE(PIPELINE_SHADER_STAGE_CREATE_INFO), .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pName = "main"}};
+    VkSpecializationInfo scale = {1, &(VkSpecializationMapEntry){3, 0, sizeof(double)}, sizeof(double), &(double){0.3}};
+    if (by("doubles")) info.stage.pSpecializationInfo = &scale;
     if (by("chained")) info.stage.pNext = &module_info;
     else CHECK(vkCreateShaderModule(device, &module_info, NULL, &info.stage.module));
     VkPipeline pipeline;

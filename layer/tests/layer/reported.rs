@@ -66,6 +66,32 @@ fn only_the_provided_modes_are_added_and_the_drivers_own_stay() {
 }
 
 #[test]
+fn a_width_gains_modes_only_if_programs_can_compute_in_it() {
+    for (floats, float64, expected) in [
+        ([false, false], "0", [0, 0]),
+        ([true, false], "0", [1, 0]),
+        ([false, true], "0", [0, 1]),
+        ([false, false], "1", [0, 1]),
+    ] {
+        let mock = Mock { floats, ..Mock::with(Controls::default()) };
+        let stack = Stack::new(mock, vk::API_VERSION_1_2, &[("float64", float64)]);
+        let told: Controls = stack.properties();
+        let core: vk::PhysicalDeviceVulkan12Properties = stack.properties();
+        assert_eq!(
+            [told.shader_denorm_preserve_float16, told.shader_rounding_mode_rtz_float64],
+            expected
+        );
+        assert_eq!(
+            [core.shader_rounding_mode_rtz_float16, core.shader_denorm_flush_to_zero_float64],
+            expected
+        );
+        let mut all = vk::PhysicalDeviceFeatures2::default();
+        unsafe { stack.instance.get_physical_device_features2(stack.physical, &mut all) };
+        assert_eq!(all.features.shader_float64, expected[1]);
+    }
+}
+
+#[test]
 fn settings_come_in_several_types_and_structures() {
     let ours = CString::new(NAME).unwrap();
     let open = |first: &[vk::LayerSettingEXT], second: &[vk::LayerSettingEXT]| {
