@@ -21,7 +21,7 @@ pub struct Args {
     /// Judge the device as it is, with nothing lowered
     #[arg(long)]
     native: bool,
-    /// Run 64 times as many cases
+    /// Run 64 times as many cases, and the elementary functions in every mode
     #[arg(long)]
     deep: bool,
     /// Run the scaled and guarded strategies even where the probe rules them out
@@ -50,6 +50,7 @@ impl Args {
             let named = self.instructions.iter().map(|name| Instruction::named(name));
             plan.instructions = named.collect::<Result<Vec<_>, _>>()?.concat();
         }
+        plan.functions_in_every_mode = self.deep || !self.instructions.is_empty();
         if self.native {
             plan.variants = vec![Variant::Native];
         }

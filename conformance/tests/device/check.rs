@@ -57,6 +57,21 @@ fn flushing_is_forbidden_on_a_device_that_reports_denorm_preserve() {
 }
 
 #[test]
+fn a_function_has_its_error_in_last_places() {
+    let report =
+        run(&Plan { variants: vec![Variant::Native, Variant::Portable], ..plan("exp") }).unwrap();
+    let [native, lowered] = [0, 1].map(|at| report.rows[0].runs[at].tally().unwrap().ulps.unwrap());
+    assert!((0.51..9.0).contains(&native.ordinary), "{report}");
+    // A flushed result is off by nearly a whole significand.
+    assert!(native.all > 1e6, "{report}");
+    assert!(lowered.ordinary > 0.45 && lowered.all < 0.500001, "{report}");
+    assert!(
+        report.to_string().contains(&native.to_string())
+            && report.html().contains(&native.to_string())
+    );
+}
+
+#[test]
 fn a_check_that_runs_nothing_is_an_error() {
     assert!(matches!(run(&native("OpFmaKHR")), Err(Error::NothingRan(_))));
     assert!(matches!(run(&Plan { cases: 0, ..plan("fadd") }), Err(Error::NothingRan(_))));

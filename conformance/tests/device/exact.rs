@@ -89,6 +89,7 @@ fn basic_operations_are_wrong_before_and_exact_after_on_four_million_cases() {
 fn every_instruction_is_exact_in_every_mode() {
     flushing_devices().par_iter().for_each(|device| {
         let mut plan = Plan { cases: 1 << 15, ..lowered() };
+        plan.instructions.retain(|instruction| !instruction.is_function());
         if !device.profile().measured.rounds_conversions {
             // Forcing a strategy vouches for this conversion, which the device gets wrong.
             let instructions = Instruction::named("OpConvertUToF/u32").unwrap();
@@ -97,6 +98,22 @@ fn every_instruction_is_exact_in_every_mode() {
             assert_exact(&run(&Plan { instructions, variants, ..plan.clone() }, device));
         }
         assert_exact(&run(&plan, device));
+    });
+}
+
+/// A function takes long to compile. So each runs with its fast path on the device's floats, and
+/// then in integers on one device and in one mode, which take turns.
+#[test]
+fn every_function_is_correctly_rounded() {
+    let (devices, functions) =
+        (flushing_devices(), Instruction::all().filter(|each| each.is_function()));
+    functions.enumerate().par_bridge().for_each(|(turn, function)| {
+        let plan = Plan { instructions: vec![function], cases: 1 << 13, ..lowered() };
+        let guarded = Plan { variants: vec![Variant::Targeted(Strategy::Guarded)], ..plan.clone() };
+        assert_exact(&run(&guarded, devices[0]));
+        let modes = vec![Mode::ALL[turn % Mode::ALL.len()]];
+        let portable = Plan { variants: vec![Variant::Portable], modes, ..plan };
+        assert_exact(&run(&portable, devices[turn % devices.len()]));
     });
 }
 

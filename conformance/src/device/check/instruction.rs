@@ -2,6 +2,7 @@
 
 use rspirv::spirv::{Capability, GlslStd450Op as Glsl, Op, Word};
 
+use super::functions::Truth;
 use super::interval::Interval;
 use crate::device::arithmetic::{Host, float, flushed};
 use crate::device::kernel::{FloatMode, KernelBuilder};
@@ -51,6 +52,8 @@ pub(super) enum Reference {
     Float(fn(Host, [f32; 3]) -> f32),
     Test(fn(f32, f32) -> bool),
     Bits(fn(Host, Operands) -> u64),
+    /// The operation of its cases, which is an elementary function with this true value.
+    Function(Truth),
 }
 
 /// The values that Vulkan permits for finite operands.
@@ -120,6 +123,11 @@ impl Instruction {
         Self { result, ..self }
     }
 
+    /// Whether it is `Exp`, `Sin` or one of their kin.
+    pub fn is_function(&self) -> bool {
+        matches!(self.reference, Reference::Function(_))
+    }
+
     /// Whether the rounding mode can change its result.
     pub(super) fn rounds(&self) -> bool {
         !matches!(self.precision, Precision::Exact | Precision::Selected)
@@ -136,6 +144,7 @@ impl Instruction {
             Reference::Float(function) => function(host, floats).to_bits().into(),
             Reference::Test(test) => test(floats[0], floats[1]).into(),
             Reference::Bits(function) => function(host, operands),
+            Reference::Function(_) => host.eval(self.cases, operands),
         };
         flush(result, self.result)
     }

@@ -78,20 +78,31 @@ impl Interval {
         self.corners(other, |a, b| self.step(operation(DOWN, a, b), operation(UP, a, b)))
     }
 
-    /// The floats within `ulps` of `exact`.
-    fn within(self, exact: f64, ulps: f64) -> Self {
-        let below = DOWN.narrow(exact.abs());
-        let error = ulps * (f64::from(below.next_up()) - f64::from(below));
-        self.step(UP.narrow(exact - error), DOWN.narrow(exact + error))
+    /// The results of a function that is monotonic in each operand. It gives its exact value, and
+    /// the absolute error that Vulkan allows there.
+    pub fn approximately(self, other: Self, function: impl Fn(f64, f64) -> (f64, f64)) -> Self {
+        self.corners(other, |a, b| {
+            let (exact, error) = function(a.into(), b.into());
+            self.step(UP.narrow(exact - error), DOWN.narrow(exact + error))
+        })
     }
 
-    /// As `1 / inversesqrt(x)`, where `inversesqrt` is good to 2 ULP.
-    pub fn sqrt(self) -> Self {
-        if self.high == 0.0 {
-            return self;
-        }
-        self.around(1.0) / self.corners(self, |x, _| self.within(f64::from(x).sqrt().recip(), 2.0))
+    /// Good to 2 ULP.
+    pub fn inverse_sqrt(self) -> Self {
+        self.approximately(self, |x, _| (x.sqrt().recip(), 2.0 * ulp(x.sqrt().recip())))
     }
+
+    /// As `1 / inversesqrt(x)`.
+    pub fn sqrt(self) -> Self {
+        if self.high == 0.0 { self } else { self.around(1.0) / self.inverse_sqrt() }
+    }
+}
+
+/// The spacing of floats around a number.
+pub(super) fn ulp(x: f64) -> f64 {
+    const EXPONENT: u64 = f64::INFINITY.to_bits();
+    let binade = f64::from_bits(x.to_bits() & EXPONENT);
+    binade.max(f32::MIN_POSITIVE.into()) * f64::from(f32::EPSILON)
 }
 
 impl Add for Interval {
@@ -128,6 +139,6 @@ impl Div for Interval {
         if !is_ordinary || divisor.contains(0.0) {
             return self.anything();
         }
-        self.corners(divisor, |a, b| self.within(f64::from(a) / f64::from(b), 2.5))
+        self.approximately(divisor, |a, b| (a / b, 2.5 * ulp(a / b)))
     }
 }

@@ -1,9 +1,10 @@
 //! Runs the variants of one kernel on the same cases, and judges each result.
 
+use subnormal::F32;
 use subnormal_lowering::Denorm;
 use subnormal_vulkan::{Device, Error, Job};
 
-use super::instruction::{Instruction, Precision};
+use super::instruction::{Instruction, Precision, Reference};
 use super::rules::{Rules, meets_subnormals};
 use super::{Example, Finding, Map, Mode, Plan, Tally};
 use crate::device::arithmetic::{Host, float};
@@ -40,6 +41,28 @@ impl Trial<'_> {
             && (instruction.defined)(operands.map(float))
             && (self.mode.denorm == Denorm::Preserve
                 || !meets_subnormals(instruction, operands, self.mode.round))
+    }
+
+    /// Any NaN matches any other, except that lowered arithmetic must give the default one.
+    fn is_right(&self, expected: u64, got: u64) -> bool {
+        let instruction = self.instruction;
+        let computes =
+            !self.subject.is_native && instruction.rounds() && instruction.result == Type::F32;
+        let is_odd_nan = computes && float(got).is_nan() && got != u64::from(F32::NAN.to_bits());
+        instruction.same(expected, got) && !is_odd_nan
+    }
+
+    /// Notes the error of an elementary function.
+    fn measure(&mut self, operands: Operands, got: u64) {
+        let (instruction, floats) = (self.instruction, operands.map(float));
+        if let Reference::Function(truth) = instruction.reference
+            && self.mode == Mode::ALL[0]
+            && (instruction.defined)(floats)
+        {
+            let truth = truth(floats[0].into(), floats[1].into());
+            let ulps = self.tally.ulps.get_or_insert_default();
+            ulps.add(&floats[..instruction.operands.len()], truth, float(got));
+        }
     }
 
     #[cold]
@@ -86,9 +109,10 @@ impl Trial<'_> {
             _ => outputs.iter().map(|&word| word.into()).collect(),
         };
         for (at, (&expected, got)) in expected.iter().zip(results).enumerate() {
-            if !self.instruction.same(expected, got) {
+            if !self.is_right(expected, got) {
                 self.differs(cases[at], expected, got);
             }
+            self.measure(cases[at], got);
         }
         Ok(())
     }

@@ -116,6 +116,9 @@ impl Html<'_> {
             "<td>"
         })?;
         draw(f, &row.tried, &tally.map, &format!("{} wrong results", tally.wrong))?;
+        if let Some(ulps) = tally.ulps {
+            write!(f, "<div>last places: {ulps}</div>")?;
+        }
         if tally.examples.is_empty() {
             write!(f, "{}</td>", run.outcome)
         } else {

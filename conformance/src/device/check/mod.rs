@@ -3,6 +3,7 @@
 //!
 //! Every run gets two verdicts: whether it is exact, and whether Vulkan allows it.
 
+mod functions;
 mod instruction;
 mod interval;
 mod judge;
@@ -12,11 +13,11 @@ mod report;
 mod rules;
 mod table;
 
+pub use functions::Ulps;
 pub use instruction::Instruction;
 pub use map::{BANDS, Map};
 pub use report::{Example, Finding, Mode, Report, Row, Run, Tally, Variant};
 pub(crate) use rules::Rules;
-pub use table::INSTRUCTIONS;
 
 use rayon::prelude::*;
 use rspirv::spirv::ExecutionMode;
@@ -54,6 +55,9 @@ pub struct Plan {
     pub instructions: Vec<&'static Instruction>,
     /// The modes. An instruction that never rounds is run to nearest only.
     pub modes: Vec<Mode>,
+    /// Whether the elementary functions run in every mode too, and not only in the first. A driver
+    /// takes a hundred times as long to compile one of them.
+    pub functions_in_every_mode: bool,
     /// The forms to run each kernel in. If native is the only one, it decides the verdict.
     pub variants: Vec<Variant>,
     /// Runs a strategy with no target where the probed target would refuse it.
@@ -69,9 +73,10 @@ impl Default for Plan {
         let strategies =
             [Strategy::Integer, Strategy::Scaled, Strategy::Guarded].map(Variant::Targeted);
         Self {
-            instructions: INSTRUCTIONS.iter().collect(),
+            instructions: Instruction::all().collect(),
             modes: Mode::ALL.into(),
             variants: [&[Variant::Native, Variant::Portable][..], &strategies].concat(),
+            functions_in_every_mode: false,
             force: false,
             cases: 1 << 16,
             seed: 1,
@@ -80,13 +85,18 @@ impl Default for Plan {
 }
 
 impl Instruction {
+    /// Every instruction that `check` runs.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        table::INSTRUCTIONS.iter().chain(functions::FUNCTIONS)
+    }
+
     /// The part of its name before any slash.
     fn family(&self) -> &'static str {
         self.name.split_once('/').map_or(self.name, |(family, _)| family)
     }
 
     fn families() -> Vec<&'static str> {
-        INSTRUCTIONS.iter().map(Self::family).fold(Vec::new(), |mut families, family| {
+        Self::all().map(Self::family).fold(Vec::new(), |mut families, family| {
             families.extend(Some(family).filter(|family| !families.contains(family)));
             families
         })
@@ -99,10 +109,8 @@ impl Instruction {
                 .iter()
                 .any(|known| known.eq_ignore_ascii_case(name))
         };
-        let found: Vec<_> = INSTRUCTIONS
-            .iter()
-            .filter(|known| matches(known.name) || matches(known.family()))
-            .collect();
+        let found: Vec<_> =
+            Self::all().filter(|known| matches(known.name) || matches(known.family())).collect();
         if found.is_empty() { Err(Error::NoInstruction(name.to_owned())) } else { Ok(found) }
     }
 
@@ -223,6 +231,9 @@ impl Plan {
             .flat_map(|&instruction| self.modes.iter().map(move |&mode| (instruction, mode)));
         pairs
             .filter(|(instruction, mode)| instruction.rounds() || mode.round == Round::Nearest)
+            .filter(|(instruction, mode)| {
+                !instruction.is_function() || self.functions_in_every_mode || *mode == self.modes[0]
+            })
             .collect()
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use subnormal_lowering::{Denorm, Round, Strategy};
 
-use super::Map;
+use super::{Map, Ulps};
 use crate::device::probe::Profile;
 
 /// The float modes that an instruction is asked to obey.
@@ -93,6 +93,9 @@ pub struct Tally {
     pub free: u64,
     /// Results that Vulkan forbids under the modes in force.
     pub forbidden: u64,
+    /// The worst errors of an elementary function, in the default mode.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ulps: Option<Ulps>,
     /// Where the wrong results lay.
     pub map: Map,
     /// The first few wrong results, and the first few forbidden ones.
@@ -220,6 +223,14 @@ impl fmt::Display for Finding {
     }
 }
 
+impl fmt::Display for Ulps {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [ordinary, all] = [self.ordinary, self.all]
+            .map(|error| if error < 1e4 { format!("{error:.2}") } else { format!("{error:.1e}") });
+        write!(f, "{ordinary} / {all}")
+    }
+}
+
 impl fmt::Display for Example {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verdict = if self.allowed { "" } else { " (forbidden)" };
@@ -231,20 +242,23 @@ impl fmt::Display for Example {
 pub(super) const STAR: &str =
     "* These differ from the pass's results only where IEEE 754 and SPIR-V fix none.";
 
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.profile.reported)?;
-        writeln!(
-            f,
-            "{} cases a run, seed {}. Each cell: IEEE 754's verdict, then Vulkan's.\n",
-            self.cases, self.seed
-        )?;
+/// What the errors of a function mean.
+const ULPS: &str = "The worst error in last places: for operands from 1/16 to 3 in size / for all.";
+
+impl Report {
+    /// Writes a table with a column for each variant, and a blank line.
+    fn table<'r>(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        rows: impl Iterator<Item = &'r Row>,
+        cell: impl Fn(&Run) -> String,
+    ) -> fmt::Result {
         let heading = ["instruction".to_owned(), "mode".to_owned()].into_iter();
         let mut lines =
             vec![heading.chain(self.variants.iter().map(Variant::to_string)).collect::<Vec<_>>()];
-        lines.extend(self.rows_that_ran().map(|row| {
+        lines.extend(rows.map(|row| {
             let names = [row.instruction.to_owned(), row.mode.to_string()].into_iter();
-            names.chain(row.runs.iter().map(|run| run.outcome.to_string())).collect()
+            names.chain(row.runs.iter().map(&cell)).collect()
         }));
         let width =
             |column: usize| lines.iter().map(|cells| cells[column].len()).max().unwrap_or(0);
@@ -253,7 +267,27 @@ impl fmt::Display for Report {
             let padded = cells.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  "));
             writeln!(f, "{}", padded.collect::<String>().trim_end())?;
         }
-        writeln!(f)?;
+        writeln!(f)
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.profile.reported)?;
+        writeln!(
+            f,
+            "{} cases a run, seed {}. Each cell: IEEE 754's verdict, then Vulkan's.\n",
+            self.cases, self.seed
+        )?;
+        self.table(f, self.rows_that_ran(), |run| run.outcome.to_string())?;
+        let ulps = |run: &Run| run.tally()?.ulps;
+        let has_ulps = |row: &&Row| row.runs.iter().any(|run| ulps(run).is_some());
+        if self.rows.iter().any(|row| has_ulps(&row)) {
+            writeln!(f, "{ULPS}\n")?;
+            self.table(f, self.rows.iter().filter(has_ulps), |run| {
+                ulps(run).map_or("not run".into(), |ulps| ulps.to_string())
+            })?;
+        }
         if self
             .runs()
             .filter_map(|(_, run)| run.tally())

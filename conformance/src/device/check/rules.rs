@@ -128,7 +128,6 @@ impl Rules {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::check::INSTRUCTIONS;
 
     const NONE: Rules = Rules { denorm: None, round: None, signed_zero_inf_nan: false };
     const STRICT: Rules = Rules {
@@ -170,6 +169,12 @@ mod tests {
             ("OpFDiv", STRICT, [NAN, 0x7F00_0000, 0], &[NAN], &[INFINITY]),
             ("OpFDiv", STRICT, [ONE, INFINITY, 0], &[0], &[NAN, MINUS]),
             ("Sqrt", STRICT, [0x4110_0000, 0, 0], &[THREE - 3, THREE + 3], &[THREE - 9, THREE + 9]),
+            ("Exp2", NONE, [ONE, 0, 0], &[0x4000_0005, 0x3FFF_FFF6], &[0x4000_0006, 0x3FFF_FFF5]),
+            ("Log", NONE, [ONE, 0, 0], &[0x3500_0000, 0xB500_0000], &[0x3500_0001]),
+            ("Sin", NONE, [0, 0, 0], &[0x3A00_0000], &[0x3A00_0001]),
+            ("Sin", NONE, [0x4E6E_6B28, 0, 0], &[ONE], &[]),
+            ("Tanh", NONE, [0xC2BA_CCCD, 0, 0], &[NAN], &[]),
+            ("Tanh", NONE, [ONE, 0, 0], &[0x3F42_F7D6, 0x3F42_F7DA], &[0x3F42_F800]),
             ("OpFMod", STRICT, [THREE, ONE, 0], &[0, ONE], &[THREE]),
             ("OpFOrdEqual", NONE, [1, 0, 0], &[0, 1], &[]),
             ("OpFOrdEqual", STRICT, [1, 0, 0], &[0], &[1]),
@@ -184,7 +189,7 @@ mod tests {
             ("OpConvertFToU/u32", STRICT, [MINUS + THREE, 0, 0], &[0, 7], &[]),
         ];
         for &(name, rules, operands, allowed, forbidden) in rows {
-            let instruction = INSTRUCTIONS.iter().find(|known| known.name == name).unwrap();
+            let instruction = Instruction::all().find(|known| known.name == name).unwrap();
             for &got in allowed.iter().chain(forbidden) {
                 let verdict = rules.allow(instruction, operands, got);
                 assert_eq!(

@@ -77,9 +77,9 @@ macro_rules! to_integer {
     };
 }
 
-/// Every instruction that `check` runs.
+/// Every instruction that `check` runs, but for the elementary functions.
 #[rustfmt::skip]
-pub static INSTRUCTIONS: &[Instruction] = &[
+pub(super) static INSTRUCTIONS: &[Instruction] = &[
     core("OpFAdd", Op::FAdd, Add, |h, [a, b, _]| h.add(a, b)).with(Rounded),
     core("OpFSub", Op::FSub, Sub, |h, [a, b, _]| h.sub(a, b)).with(Rounded),
     core("OpFMul", Op::FMul, Mul, |h, [a, b, _]| h.mul(a, b)).with(Rounded),
