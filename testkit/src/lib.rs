@@ -3,9 +3,11 @@
 //! Everything here panics when it fails, and says what to install. `scripts/test` installs it all.
 
 mod devices;
+mod dropin;
 mod tools;
 
 pub use devices::{Driver, TestDevice, flushing_devices};
+pub use dropin::install_dropin;
 pub use tools::{assemble, compile, compile_with, disassemble, optimize, tool, validate};
 
 use std::io::Write;

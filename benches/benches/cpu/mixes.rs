@@ -72,8 +72,13 @@ impl<A: FromBits + IntoBits + Copy, B: FromBits + Copy> Operands<A, B> {
         let formats = [Type::F16, Type::Bf16, Type::F32, Type::F64].into_iter();
         let mut matching =
             formats.filter(|ty| ty.format().unwrap().infinity() == F::FORMAT.infinity());
-        let float = matching.next().unwrap();
-        let spread = if float == Type::F16 { 6 } else { 10 };
+        Self::in_format(matching.next().unwrap(), operation, mix)
+    }
+
+    /// The same with a format as a value. If that is binary32, the operation may be of any format.
+    pub fn in_format(float: Type, operation: Operation, mix: Mix) -> Self {
+        let spread =
+            if float == Type::F16 || operation.operands()[0] == Type::F16 { 6 } else { 10 };
         let (types, mut rng) = (operation.operands(), Rng::new(1));
         let mut next = |i: usize| {
             let ty = types.get(i).map(|&ty| if ty == Type::F32 { float } else { ty });

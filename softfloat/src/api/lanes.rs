@@ -107,6 +107,18 @@ impl Lanes<'_> {
     }
 }
 
+/// Runs a kernel on short vectors, in a C library's own form of an environment.
+#[doc(hidden)]
+#[inline(always)]
+pub fn run_kernel<K: Kernel, F: Element, const N: usize>(
+    modes: impl Modes<Raised = ()>,
+    (a, b, c): (&[F; N], &[F; N], &[F; N]),
+) -> [F; N] {
+    let mut out = [F::default(); N];
+    modes.raise(Short { a, b, c, out: &mut out }.run::<K, _>(Level::best(), modes));
+    out
+}
+
 /// Up to this many lanes, scalar runs are as fast as a vector.
 const FEW: usize = 2;
 

@@ -7,6 +7,7 @@ mod element;
 mod kernel;
 pub mod kernels;
 mod modes;
+mod operations;
 mod scalar;
 
 pub use conversions::{Convert, ToInteger};
@@ -15,6 +16,7 @@ pub(crate) use kernel::{Evaluated, attempt, full, quick};
 pub use kernel::{Kernel, Simd};
 pub use modes::Modes;
 pub(crate) use modes::{Fixed, Nearest};
+pub use operations::Operations;
 pub use scalar::run;
 pub(crate) use scalar::{run_apart, unlikely};
 

@@ -9,8 +9,12 @@ pub trait Modes: Copy {
     /// Whether [`Flags::DENORMAL`] is among those that are read.
     const HAS_DENORMAL_FLAG: bool = Self::IS_ENV;
 
+    /// Whether each run is a function of its own, as in a C library. The FPU's path is then another
+    /// one, so that neither saves registers for the other's sake.
+    const IS_CALLED: bool = false;
+
     /// What the caller of a scalar run is left with, once its flags have been raised.
-    type Raised;
+    type Raised: Default;
 
     /// The modes, with no flags. Reading a field that goes unused must cost nothing.
     fn env(self) -> Env;

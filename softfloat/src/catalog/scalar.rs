@@ -69,19 +69,55 @@ impl<K: Kernel, M: Native + Element> Scalar<K, M> {
                 None => with_some(Self::rare(modes, a, b, c)),
             };
         }
-        if host::is_wanted::<K, E>(modes) {
-            match host::run::<K, E, M>(modes, operands) {
-                Some((value, None)) => return (Self::result(value), None),
-                Some((value, Some(flags))) => {
-                    return with_some(Self::finish(modes, (value, flags)));
-                }
-                None => {}
+        if const { E::IS_ENV && K::ON_HOST.is_some() } && host::is_wanted::<K, E>(modes) {
+            if const { E::IS_CALLED } {
+                unlikely();
+                return with_some(Self::call_host(modes, a, b, c));
             }
-        } else if modes.rounds_to_nearest() {
-            return with_some(Self::common(modes, Nearest(modes).env(), a, b, c));
+            return Self::on_host(modes, a, b, c);
         }
-        unlikely();
-        with_some(Self::in_any_mode(modes, a, b, c))
+        if !modes.rounds_to_nearest() {
+            unlikely();
+            return with_some(Self::in_any_mode(modes, a, b, c));
+        }
+        with_some(Self::common(modes, Nearest(modes).env(), a, b, c))
+    }
+
+    #[inline(always)]
+    fn on_host<E: Modes, R: Output>(
+        modes: E,
+        a: impl Element,
+        b: impl Element,
+        c: impl Element,
+    ) -> (R, Option<E::Raised>) {
+        match host::run::<K, E, M>(modes, [Self::load(a), Self::load(b), Self::load(c)]) {
+            Some((value, None)) => (Self::result(value), None),
+            Some((value, Some(flags))) => with_some(Self::finish(modes, (value, flags))),
+            None => with_some(Self::after_host(modes, a, b, c)),
+        }
+    }
+
+    #[inline(never)]
+    fn call_host<E: Modes, R: Output>(
+        modes: E,
+        a: impl Element,
+        b: impl Element,
+        c: impl Element,
+    ) -> (R, E::Raised) {
+        let (result, raised) = Self::on_host(modes, a, b, c);
+        (result, raised.unwrap_or_default())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn after_host<E: Modes, R: Output>(
+        modes: E,
+        a: impl Element,
+        b: impl Element,
+        c: impl Element,
+    ) -> (R, E::Raised) {
+        host::detect();
+        Self::in_any_mode(modes, a, b, c)
     }
 
     #[inline(never)]

@@ -14,6 +14,14 @@ pub(crate) const HAS_FPU: bool = cfg!(any(
     target_family = "wasm",
 ));
 
+/// Finds out which instructions the host has. Until then, an operation that needs an optional one
+/// gives up. So a driver calls this whenever an operation has given up, away from its common path.
+#[inline(always)]
+pub(crate) fn detect() {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    arch::detect();
+}
+
 macro_rules! operators {
     ($float:ident: $($name:ident = $operator:tt),*) => {$(
         #[inline(always)]
@@ -48,6 +56,8 @@ native!(u64 as f64: sqrt64, mul_add64);
 #[allow(unsafe_code)]
 pub(crate) mod arch {
     use core::arch::x86_64::*;
+    use core::sync::atomic::AtomicBool;
+    use core::sync::atomic::Ordering::Relaxed;
 
     #[inline(always)]
     pub fn sqrt32(a: f32) -> Option<f32> {
@@ -63,12 +73,24 @@ pub(crate) mod arch {
 
     crate::detect::features!(fma: "fma");
 
+    /// Whether the CPU is known to have FMA. Finding out takes a call, for which every function with
+    /// a fused instruction would have to save registers. So that is left to [`detect`].
+    static HAS_FMA: AtomicBool = AtomicBool::new(false);
+
+    /// Makes the fused instructions available, if the CPU has them.
+    #[inline(always)]
+    pub fn detect() {
+        if !HAS_FMA.load(Relaxed) && fma::get() {
+            HAS_FMA.store(true, Relaxed);
+        }
+    }
+
     /// Assembly, unlike an intrinsic, can be inlined into code that is compiled without FMA.
     macro_rules! fused {
         ($($name:ident($type:ty) = $instruction:literal;)*) => {$(
             #[inline(always)]
             pub fn $name(a: $type, b: $type, mut c: $type) -> Option<$type> {
-                if !fma::get() {
+                if !(cfg!(target_feature = "fma") || HAS_FMA.load(Relaxed)) {
                     crate::catalog::unlikely();
                     return None;
                 }

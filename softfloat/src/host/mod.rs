@@ -18,6 +18,7 @@ pub(crate) mod instructions;
 mod tests;
 
 pub use floors::Floors;
+pub(crate) use instructions::detect;
 
 use crate::Flags;
 use crate::Rounding::{Down, TowardZero, Up};

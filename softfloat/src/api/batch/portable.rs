@@ -168,6 +168,7 @@ mod tests {
             )*};
         }
         use crate::machine::Word;
+        crate::host::detect();
         check!(a, b;
             a + b, a - b, a * b, a & b, a | b, a ^ b, a << (b & 31), a >> (b & 31), a.shr_signed(b & 31),
             a.min(b), a.max(b), a.min_signed(b), a.max_signed(b), (a ^ b).leading_zeros(),

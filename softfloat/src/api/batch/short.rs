@@ -34,6 +34,7 @@ impl<A: Element, B: Element, O: Element, const N: usize> Short<'_, A, B, O, N> {
     #[cold]
     #[inline(never)]
     fn in_all_cases<K: Kernel, E: Modes>(&mut self, level: Level, modes: E) -> Flags {
+        host::detect();
         let arrays = Short { a: self.a, b: self.b, c: self.c, out: self.out };
         let flags = Pass::<K, E, _, false>(arrays, modes, PhantomData).at(level);
         flags.expect("the second pass never gives up")

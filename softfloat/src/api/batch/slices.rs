@@ -132,6 +132,7 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         while done < length {
             let mut end = length;
             if const { E::IS_ENV && K::ON_HOST.is_some() } && host::is_wanted::<K, E>(modes) {
+                host::detect();
                 let (count, raised) =
                     OnHost(self.part(done..length), modes, PhantomData::<K>).at(level);
                 (done, flags) = (done + count, flags | raised);
