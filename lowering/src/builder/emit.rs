@@ -48,7 +48,7 @@ impl<'a> Emitter<'a> {
         let mut needed: Vec<usize> =
             (0..live.len()).filter(|&index| live[index] && self.written[index].is_none()).collect();
         if routines {
-            interleave(self.nodes, &mut needed);
+            interleave(self.nodes, &mut needed, self.method);
         }
         for index in needed {
             let Held { id, kind } = self.node(&self.nodes[index]);
@@ -275,10 +275,15 @@ impl<'a> Emitter<'a> {
 
 /// Mixes the steps of neighbouring routines. Each integer routine is one long chain, which would
 /// leave a device waiting for every step. The window bounds how many values are live at once.
-fn interleave(nodes: &[Node], order: &mut [usize]) {
-    const WINDOW: usize = 256;
+fn interleave(nodes: &[Node], order: &mut [usize], method: Method) {
+    // A double takes two registers, and its digits four where there is no wide multiply.
+    let size = match method.format {
+        Format::DOUBLE if method.dialect.wide_multiply => 192,
+        Format::DOUBLE => 96,
+        _ => 256,
+    };
     let mut depths = vec![0; nodes.len()];
-    for window in order.chunks_mut(WINDOW) {
+    for window in order.chunks_mut(size) {
         for &index in &*window {
             let operands = nodes[index].args.into_iter().filter_map(Term::index);
             let within = operands.filter(|&operand| operand >= window[0]);

@@ -41,8 +41,14 @@ pub fn mul<M: Machine, F: Binary<M>>(cx: &mut Context<M>, a: F, b: F) -> Outcome
         cx.rules_out_reaching([a.base(), b.base(), base], F::HIGHEST_BASE);
         return pack_normal::<M, F>(cx, base + sign + F::MIN_NORMAL, fraction, F::GUARD_BITS + 1);
     }
-    // Halving one factor puts a product of 2 or more at `POINT`.
-    let p = product::<M, F>(x.significand, y.significand >> 1).high_sticky();
+    // Halving puts a product of 2 or more at `POINT`. A pair is halved last, so that products which
+    // share a factor also share its digits, and the registers that hold them.
+    let p = if const { M::IS_PAIR } {
+        let whole = product::<M, F>(x.significand, y.significand).high_sticky();
+        (whole >> 1) | (whole & 1)
+    } else {
+        product::<M, F>(x.significand, y.significand >> 1).high_sticky()
+    };
     let below_two = p.lt_signed(1_u64 << F::POINT);
     let exponent = x.exponent + y.exponent - (F::BIAS - 1) - below_two.then(1);
     let significand = below_two.select(p + p, p);
