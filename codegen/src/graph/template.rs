@@ -23,6 +23,15 @@ impl Template {
 
     /// [`evaluate`](Self::evaluate) for a template whose operands or result may be pairs.
     pub fn evaluate_pairs(&self, operands: &[u64]) -> Option<u64> {
+        self.evaluate_on(operands, |_, _| None)
+    }
+
+    /// The same, where `device` may give the result of any operation from its operands.
+    pub fn evaluate_on(
+        &self,
+        operands: &[u64],
+        device: impl Fn(Op, [u64; 3]) -> Option<u64>,
+    ) -> Option<u64> {
         let mut values = Vec::with_capacity(self.nodes.len());
         let read = |values: &[u64], term: Term| match term {
             Term::Const(word) => word.into(),
@@ -37,7 +46,8 @@ impl Template {
             } else if op == Op::Join {
                 args[1] << 32 | args[0]
             } else {
-                op.evaluate(args.map(|word| word as u32))?.into()
+                device(op, args)
+                    .or_else(|| op.evaluate(args.map(|word| word as u32)).map(u64::from))?
             });
         }
         (read(&values, self.holds) != 0).then(|| read(&values, self.value))
@@ -50,7 +60,7 @@ impl Template {
     }
 
     /// Takes the part of a graph that two terms need.
-    pub(crate) fn extract(graph: &Graph, value: Term, holds: Term) -> Self {
+    pub fn extract(graph: &Graph, value: Term, holds: Term) -> Self {
         let (mut nodes, mut renumbered) = (Vec::new(), Vec::new());
         for (node, live) in graph.nodes().iter().zip(live(graph.nodes(), [value, holds])) {
             renumbered.push(Term::Node(nodes.len() as u32));

@@ -7,7 +7,7 @@ use subnormal_codegen::guard::Rule;
 
 use super::problem::uses_fpu;
 use super::scaling::ScaledSum;
-use super::{Arithmetic, Claim, Statement};
+use super::{Arithmetic, Claim, Statement, formats};
 use crate::cpu::recorded::{Code, counterparts};
 use crate::oracle::environment::{self, ROUNDINGS};
 use crate::oracle::operation::Operation;
@@ -24,19 +24,19 @@ pub enum Effort {
 }
 
 /// The modes that an entry point can ask for.
-const SHADER: &[Rounding] = &[Rounding::NearestEven, Rounding::TowardZero];
+pub(super) const SHADER: &[Rounding] = &[Rounding::NearestEven, Rounding::TowardZero];
 /// Those of an `FPRoundingMode` decoration.
 const DECORATED: &[Rounding] =
     &[Rounding::NearestEven, Rounding::TowardZero, Rounding::Down, Rounding::Up];
 /// Those of `roundEven`, `trunc`, `floor`, `ceil` and OpenCL's `round`.
-const INTEGRAL: &[Rounding] = &[
+pub(super) const INTEGRAL: &[Rounding] = &[
     Rounding::NearestEven,
     Rounding::TowardZero,
     Rounding::Down,
     Rounding::Up,
     Rounding::NearestAway,
 ];
-const NEAREST: &[Rounding] = &[Rounding::NearestEven];
+pub(super) const NEAREST: &[Rounding] = &[Rounding::NearestEven];
 
 const INTEGER: &[Code] = &[Code::INTEGER, Code::INTEGER_VULKAN];
 const WIDE: &[Code] = &[Code::INTEGER_VULKAN, Code::QUICK];
@@ -76,10 +76,11 @@ pub fn topics() -> impl Iterator<Item = &'static str> {
         matches!(**operation, Operation::Eq | Operation::Lt | Operation::Le)
             || TABLE.iter().any(|(operations, ..)| operations.contains(operation))
     };
-    Operation::ALL.iter().filter(listed).map(|operation| operation.name()).chain([RULES, GUARDS])
+    let singles = Operation::ALL.iter().filter(listed).map(|operation| operation.name());
+    singles.chain(formats::topics()).chain([RULES, GUARDS])
 }
 
-/// Every claim: the rewrite rules, the routines from the quickest on, and the guard rules.
+/// Every claim: the rewrite rules, the routines of binary32 and of the other formats, and the guard rules.
 pub fn claims() -> impl Iterator<Item = Claim> {
     let rules = rules::table().iter().map(|rule| Claim {
         title: format!("rule {}", rule.text()),
@@ -98,7 +99,7 @@ pub fn claims() -> impl Iterator<Item = Claim> {
             }
         }
     }
-    rules.chain(routines).chain(guard_claims())
+    rules.chain(routines).chain(formats::claims()).chain(guard_claims())
 }
 
 /// Each rule of the guard analysis in each mode that uses it, and then the facts that they rest on.

@@ -18,6 +18,7 @@
 
 mod claims;
 mod export;
+mod formats;
 mod guards;
 mod problem;
 mod scaling;
@@ -30,6 +31,7 @@ use std::time::Duration;
 
 pub use claims::{Effort, claims, guard_claim, topics};
 use export::{BOOL, INPUTS, WORD};
+pub use formats::Routine;
 pub use guards::Arithmetic;
 use problem::Form;
 pub use problem::Problem;
@@ -74,6 +76,8 @@ pub enum Statement {
         /// The code.
         template: Template,
     },
+    /// The same for binary16 or binary64.
+    OtherFormat(Routine),
     /// Wherever a rule's condition holds, its sides are equal.
     Rule([Template; 2]),
     /// Scaling two small terms by 2 to this power scales their rounded sum.
@@ -105,10 +109,10 @@ pub enum Verdict {
 /// An input for which a claim fails.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Counterexample {
-    /// The operands, or a rule's `a`, `b`, `c`, `d` and `p`.
+    /// The operands' words, or a rule's `a`, `b`, `c`, `d` and `p`.
     pub inputs: Vec<u32>,
     /// What the template gives, or the rule's right side.
-    pub found: u32,
+    pub found: u64,
     /// The command that shows the right result of an operation.
     pub command: Option<String>,
     /// For a guard rule, a line on each operand and on the result: what it is, and is taken for.
@@ -120,6 +124,7 @@ impl Statement {
     fn inputs(&self) -> Vec<&'static str> {
         match self {
             Self::Routine { computes, .. } => vec![WORD; computes.arity()],
+            Self::OtherFormat(routine) => vec![WORD; routine.input_count()],
             Self::Scaling(_) => vec![WORD; 2],
             Self::Guard { .. } => vec![WORD; 3],
             Self::Facts(arithmetic) => vec![WORD; arithmetic.arity()],
@@ -133,6 +138,9 @@ impl Statement {
     fn env(&self) -> Env {
         match *self {
             Self::Routine { rounding, flush, .. } => claims::env(rounding, flush),
+            Self::OtherFormat(Routine { rounding, flush, .. }) => {
+                Env { flush_half: flush, ..claims::env(rounding, flush) }
+            }
             Self::Rule(_) | Self::Scaling(_) | Self::Guard { .. } | Self::Facts(_) => {
                 Env::default()
             }
@@ -144,7 +152,8 @@ impl Claim {
     /// The operation that it is about, or `None` for a rule or a fact of the theory.
     pub fn operation(&self) -> Option<Operation> {
         match self.statement {
-            Statement::Routine { operation, .. } => Some(operation),
+            Statement::Routine { operation, .. }
+            | Statement::OtherFormat(Routine { operation, .. }) => Some(operation),
             Statement::Rule(_)
             | Statement::Scaling(_)
             | Statement::Guard { .. }
@@ -154,6 +163,9 @@ impl Claim {
 
     /// Whether it belongs to one of the [`topics`].
     pub fn is_about(&self, topic: &str) -> bool {
+        if let Statement::OtherFormat(Routine { operation, .. }) = self.statement {
+            return operation.name() == topic;
+        }
         let Statement::Routine { operation, computes, .. } = self.statement else {
             let of_guards = matches!(self.statement, Statement::Guard { .. } | Statement::Facts(_));
             return topic == if of_guards { claims::GUARDS } else { claims::RULES };
@@ -240,14 +252,19 @@ impl Prover {
         let mut names = [&INPUTS[..count], &["found"]].concat();
         names.extend(parts.iter().map(String::as_str));
         let values = self.solver.values(&problem.script_of(case..case + 1), &names)?;
-        let (inputs, found) = (values[..count].to_vec(), values[count]);
-        let explained = owners.iter().zip(values[count + 1..].as_chunks().0);
+        let words = Vec::from_iter(values.iter().map(|&value| value as u32));
+        let (inputs, found) = (words[..count].to_vec(), values[count]);
+        let explained = owners.iter().zip(words[count + 1..].as_chunks().0);
         let knowledge = explained.map(|(owner, &parts)| guards::explain(owner, parts)).collect();
         let command = claim.operation().map(|operation| {
             let [a, b, c] = [0, 1, 2].map(|i| inputs.get(i).map_or(0, |&word| u64::from(word)));
             let wide = operation.operands()[0].width() > 32;
-            let operands =
-                arguments_text(operation, if wide { [b << 32 | a, 0, 0] } else { [a, b, c] });
+            let operands = match &claim.statement {
+                Statement::OtherFormat(routine) => routine.operands(&inputs),
+                _ if wide => [b << 32 | a, 0, 0],
+                _ => [a, b, c],
+            };
+            let operands = arguments_text(operation, operands);
             let options = environment::options(claim.statement.env());
             format!("subnormal eval {} {options} {operands}", operation.name())
         });

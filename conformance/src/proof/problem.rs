@@ -48,6 +48,7 @@ impl Problem {
                 let lemma = claims::lemma(statement);
                 routine(&mut script, *computes, statement.env(), template, lemma, form)
             }
+            Statement::OtherFormat(routine) => routine.pose(&mut script, form),
             Statement::Rule(sides) => rule(&mut script, sides),
             Statement::Scaling(binades) => scaling(*binades),
             Statement::Guard { rule, flush, inference } => {

@@ -75,8 +75,8 @@ impl Solver {
         })
     }
 
-    /// The words or truth values that `names` have in a script that is known to be satisfiable.
-    pub fn values(&self, script: &str, names: &[&str]) -> Result<Vec<u32>, Error> {
+    /// The bits or truth values that `names` have in a script that is known to be satisfiable.
+    pub fn values(&self, script: &str, names: &[&str]) -> Result<Vec<u64>, Error> {
         let script = format!(
             "(set-option :produce-models true)\n{script}(get-value ({}))\n",
             names.join(" ")
@@ -87,7 +87,7 @@ impl Solver {
             match rest.split(')').next()? {
                 "false" => Some(0),
                 "true" => Some(1),
-                word => u32::from_str_radix(word.strip_prefix("#b")?, 2).ok(),
+                word => u64::from_str_radix(word.strip_prefix("#b")?, 2).ok(),
             }
         };
         let values: Option<_> = names.iter().map(value).collect();

@@ -112,7 +112,7 @@ fn half(bits: &str) -> String {
     format!("((_ to_fp 5 11) ((_ extract 15 0) {bits}))")
 }
 
-fn mode(rounding: Rounding) -> Option<&'static str> {
+pub(super) fn mode(rounding: Rounding) -> Option<&'static str> {
     Some(match rounding {
         Rounding::NearestEven => "RNE",
         Rounding::TowardZero => "RTZ",

@@ -152,7 +152,7 @@ fn counting_a_subnormal_constant_as_nonzero_under_flush_is_refuted() {
         let found = refute(&ignoring_flush(rule));
         assert!(found.inputs.iter().any(|&bits| f32::from_bits(bits).is_subnormal()), "{found:X?}");
         assert!(found.knowledge.last().unwrap().ends_with("nonzero"), "{found:X?}");
-        assert!(!f32::from_bits(found.found).is_normal(), "{found:X?}");
+        assert!(!f32::from_bits(found.found as u32).is_normal(), "{found:X?}");
     }
 }
 

@@ -27,6 +27,7 @@ fn claim(title: &str) -> Claim {
 fn template(claim: &mut Claim) -> &mut Template {
     match &mut claim.statement {
         Statement::Routine { template, .. } | Statement::Rule([_, template]) => template,
+        Statement::OtherFormat(routine) => &mut routine.template,
         Statement::Scaling(_) | Statement::Guard { .. } | Statement::Facts(_) => {
             panic!("{} has no template", claim.title)
         }
@@ -81,6 +82,19 @@ fn every_claim_can_be_posed() {
 }
 
 #[test]
+fn the_wrong_rounding_is_found_in_the_other_formats() {
+    for name in ["f16_add", "f64_to_f16", "i64_to_f64", "f64_add", "f64_mul"] {
+        let titled = |mode| claim(&format!("{name} --round {mode}: integer-vulkan"));
+        let (mut faulty, truncating) = (titled("nearest"), template(&mut titled("zero")).clone());
+        *template(&mut faulty) = truncating.clone();
+        let Counterexample { inputs, found, command, .. } = refute(&faulty);
+        let inputs = Vec::from_iter(inputs.into_iter().map(u64::from));
+        assert_eq!(truncating.evaluate_pairs(&inputs), Some(found));
+        assert!(command.unwrap().starts_with(&format!("subnormal eval {name} ")));
+    }
+}
+
+#[test]
 fn a_fault_at_one_input_is_found_with_the_command_that_explains_it() {
     let mut faulty = claim("f32_to_f16 --round zero: integer");
     let code = template(&mut faulty);
@@ -105,9 +119,9 @@ fn the_wrong_rounding_gives_operands_that_really_fail() {
         let truncating = template(&mut claim(&title("zero"))).clone();
         *template(&mut faulty) = truncating.clone();
         let Counterexample { inputs, found, .. } = refute(&faulty);
-        assert_eq!(truncating.evaluate(&inputs), Some(found));
+        assert_eq!(truncating.evaluate(&inputs), Some(found as u32));
         let operands = [inputs[0].into(), inputs[1].into(), 0];
-        assert_ne!(reference::eval(operation, Env::default(), operands).bits, u64::from(found));
+        assert_ne!(reference::eval(operation, Env::default(), operands).bits, found);
     }
 }
 

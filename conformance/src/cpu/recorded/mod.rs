@@ -112,7 +112,7 @@ impl Code {
         Template::clone(&Template::exact(operation, self.method(env)))
     }
 
-    fn method(self, env: Env) -> Method {
+    pub(crate) fn method(self, env: Env) -> Method {
         let Self { fpu, fused, dialect, .. } = self;
         Method {
             flush: env.flush_inputs,
