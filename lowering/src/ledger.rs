@@ -1,14 +1,15 @@
-//! The account of f32 instructions: counting them for the report, and refusing them by name.
+//! The account of float instructions: counting them for the report, and refusing them by name.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use spirv::Op;
+use subnormal::format::Format;
 
 use crate::binary::{Code, Instruction, opcode_name};
 use crate::expand::{Demand, Entry};
 use crate::ir::{Block, Markers, Module, Set};
-use crate::plan::Plan;
-use crate::{Error, SourceLine, Tally, Treatment};
+use crate::plan::{Plan, float_types};
+use crate::{Error, Floats, SourceLine, Tally, Treatment};
 
 /// An opcode, or an instruction of an extended set.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,6 +30,18 @@ impl Name {
             || format!("extended instruction {number}"),
             |grammar| grammar.opname.into(),
         )
+    }
+}
+
+/// The floats of an instruction's result or, if that has none, of its operands.
+fn floats(module: &Module, instruction: &Instruction) -> Floats {
+    let mut types = float_types(module, instruction).into_iter().flatten();
+    match types.find(|&id| module.float_width(id).is_some()).map(|id| module.float_format(id)) {
+        Some(Some(Format::HALF)) => Floats::F16,
+        Some(Some(Format::BFLOAT)) => Floats::Bf16,
+        Some(Some(Format::DOUBLE)) => Floats::F64,
+        Some(None) => Floats::Other,
+        _ => Floats::F32,
     }
 }
 
@@ -88,7 +101,7 @@ impl<'a, 'm> Located<'a, 'm> {
 }
 
 pub(crate) struct Ledger {
-    entries: BTreeMap<(Treatment, Name), (usize, BTreeSet<Location>)>,
+    entries: BTreeMap<(Treatment, Name, Floats), (usize, BTreeSet<Location>)>,
     /// Instructions with this id or a higher one do not count: they repeat a loop's turn.
     pub first_repeat: u32,
     /// Nor do these, which do the work of instructions that are counted already.
@@ -117,8 +130,8 @@ impl Ledger {
         {
             return;
         }
-        let (count, locations) =
-            self.entries.entry((treatment, Name::of(module, &instruction))).or_default();
+        let key = (treatment, Name::of(module, &instruction), floats(module, &instruction));
+        let (count, locations) = self.entries.entry(key).or_default();
         *count += 1;
         locations.extend(location(module, &markers));
     }
@@ -129,7 +142,7 @@ impl Ledger {
         self.stand_ins.insert(id);
     }
 
-    /// Whether an f32 instruction is to be lowered. One that is not is noted, or refused.
+    /// Whether a float instruction is to be lowered. One that is not is noted, or refused.
     pub fn admit(&mut self, located: Located, entry: Entry, plan: &Plan) -> Result<bool, Error> {
         match Demand::of(located.module, &located.instruction, entry, plan) {
             Demand::Lower => return Ok(true),
@@ -139,7 +152,7 @@ impl Ledger {
         Ok(false)
     }
 
-    /// Refuses an f32 instruction or, where that is allowed, notes it as native.
+    /// Refuses a float instruction or, where that is allowed, notes it as native.
     pub fn refuse(&mut self, located: Located, reason: &'static str) -> Result<(), Error> {
         if !self.allows_native {
             return Err(located.refusal(reason));
@@ -153,10 +166,17 @@ impl Ledger {
     }
 
     pub fn tallies(&self, module: &Module) -> Vec<Tally> {
-        let tallies = self.entries.iter().map(|(&(treatment, name), (count, locations))| {
-            let lines = locations.iter().filter_map(|&location| source_line(module, location));
-            Tally { name: name.text(), treatment, count: *count, lines: lines.collect() }
-        });
+        let tallies =
+            self.entries.iter().map(|(&(treatment, name, floats), (count, locations))| {
+                let lines = locations.iter().filter_map(|&location| source_line(module, location));
+                Tally {
+                    name: name.text(),
+                    floats,
+                    treatment,
+                    count: *count,
+                    lines: lines.collect(),
+                }
+            });
         tallies.collect()
     }
 }

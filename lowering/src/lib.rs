@@ -38,7 +38,7 @@ pub use error::Error;
 pub use expand::COMPARISONS;
 pub use must_flush::{Flushes, MustFlush};
 pub use options::{Accuracy, Denorm, Inline, Options, Round, Strategy, split_constant_ids};
-pub use report::{EntryPoint, Report, SourceLine, Tally, Treatment};
+pub use report::{EntryPoint, Floats, Report, SourceLine, Tally, Treatment};
 pub use target::{FloatControls, Independence, Modes, Target};
 
 use ir::{Arena, Preamble};

@@ -23,7 +23,7 @@ pub struct Report {
     pub guards: usize,
     /// How each entry point was treated.
     pub entry_points: Vec<EntryPoint>,
-    /// The float instructions, grouped by name and treatment.
+    /// The float instructions, grouped by name, type and treatment.
     pub operations: Vec<Tally>,
 }
 
@@ -41,18 +41,41 @@ pub struct EntryPoint {
     pub strategy: Option<Strategy>,
 }
 
-/// All instructions of one name that were treated alike.
+/// All instructions of one name and type that were treated alike.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// The instruction, such as `OpFAdd` or `Sqrt`.
     pub name: String,
+    /// The floats of its result or, if that has none, of its operands.
+    #[serde(default)]
+    pub floats: Floats,
     /// What is promised about its results.
     pub treatment: Treatment,
     /// How many there are.
     pub count: usize,
     /// Their distinct source lines, where the module has them.
     pub lines: Vec<SourceLine>,
+}
+
+/// A type of floats.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Floats {
+    /// Binary16.
+    F16,
+    /// Bfloat16.
+    Bf16,
+    /// Binary32.
+    #[default]
+    F32,
+    /// Binary64.
+    F64,
+    /// One that the pass has no routines for, such as an 8-bit float.
+    Other,
 }
 
 /// What is promised about an operation's results.
@@ -132,6 +155,12 @@ pub(crate) fn causes(tallies: &[Tally]) -> Vec<String> {
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} x {}", self.count, self.name)?;
+        f.write_str(match self.floats {
+            Floats::F16 => " on f16",
+            Floats::Bf16 => " on bf16",
+            Floats::F64 => " on f64",
+            Floats::F32 | Floats::Other => "",
+        })?;
         self.lines.first().map_or(Ok(()), |line| write!(f, " (first at {line})"))
     }
 }

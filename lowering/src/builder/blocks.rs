@@ -64,8 +64,20 @@ impl Builder {
         signature: &[u32],
         body: impl FnOnce(&mut Self, &[u32]) -> u32,
     ) -> Result<Function<'m>, Error> {
+        self.function_with(FunctionControl::CONST, module, id, signature, body)
+    }
+
+    /// The same for a function of any kind.
+    pub fn function_with<'m>(
+        &mut self,
+        control: FunctionControl,
+        module: &Module<'m>,
+        id: u32,
+        signature: &[u32],
+        body: impl FnOnce(&mut Self, &[u32]) -> u32,
+    ) -> Result<Function<'m>, Error> {
         let function_type = self.declare(Op::TypeFunction, signature);
-        let operands = [signature[0], id, FunctionControl::CONST.bits(), function_type];
+        let operands = [signature[0], id, control.bits(), function_type];
         write(&mut self.code, Op::Function, &[&operands]);
         let declare = |&type_id| self.value(Op::FunctionParameter, type_id, &[]);
         let parameters: Vec<u32> = signature[1..].iter().map(declare).collect();

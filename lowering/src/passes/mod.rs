@@ -9,6 +9,7 @@ mod promote;
 mod regions;
 mod retype;
 mod specialized;
+mod subgroups;
 mod unroll;
 mod untouched;
 
@@ -23,7 +24,7 @@ use crate::{Error, Options};
 /// annotations, which the last step sees to.
 type Pass = fn(&mut Module, &mut Job) -> Result<(), Error>;
 
-const PIPELINE: [Pass; 11] = [
+const PIPELINE: [Pass; 12] = [
     // Gives each function one plan, by copying those that entry points with different plans share.
     clone::run,
     // Moves the float arithmetic of specialization constants into the functions that use them.
@@ -34,7 +35,9 @@ const PIPELINE: [Pass; 11] = [
     promote::run,
     // Puts several turns of a simple loop in one block, so that they share a guard.
     unroll::run,
-    // Counts the arithmetic of the functions that have no plan.
+    // Turns a subgroup's arithmetic on doubles into loops. The report counts no code from here on.
+    subgroups::run,
+    // Counts the arithmetic that is left alone.
     untouched::run,
     // Where only flushing is lacking, masks the results that the device would not flush.
     masks::run,

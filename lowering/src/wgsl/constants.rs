@@ -10,7 +10,7 @@ use naga::{Arena, Expression, Handle, Literal, Module, Scalar, ScalarKind, Span,
 use super::doubles::{is_spread, vector_length};
 use super::helpers::Helpers;
 use super::source::Source;
-use crate::Error;
+use crate::{Error, Floats};
 
 type Value = Handle<Expression>;
 
@@ -29,14 +29,17 @@ pub(super) fn run(
             Expression::As { expr, .. } => expr,
             _ => continue,
         };
-        if [value, operand]
-            .into_iter()
-            .filter_map(scalar)
-            .any(|found| found.kind == ScalarKind::Float)
-        {
+        let mut scalars = [value, operand].into_iter().filter_map(scalar);
+        if let Some(float) = scalars.find(|found| found.kind == ScalarKind::Float) {
+            let floats = match float {
+                Scalar::F16 => Floats::F16,
+                Scalar::F64 => Floats::F64,
+                _ => Floats::F32,
+            };
             helpers.leave(
                 module.global_expressions.get_span(value),
                 "an operation on overrides",
+                floats,
                 None,
             );
         }

@@ -13,7 +13,7 @@ use super::print::{Names, result_struct_name};
 use super::source::Source;
 use super::text::{Token, items};
 use super::translate;
-use crate::{Error, Options, Report, Tally, Treatment};
+use crate::{Error, Floats, Options, Report, Tally, Treatment};
 
 /// The names of an operation's operands, in order.
 pub(super) const OPERANDS: [&str; 4] = ["a", "b", "c", "d"];
@@ -51,7 +51,7 @@ pub(super) struct Helpers {
     /// The types of the members of results that are structs.
     members: FxHashMap<usize, Vec<(String, TypeInner)>>,
     /// The operations that no helper can stand for: a name, the reason, and whether to refuse it.
-    native: Vec<(Span, &'static str, Option<&'static str>)>,
+    native: Vec<(Span, &'static str, Floats, Option<&'static str>)>,
 }
 
 pub(super) fn type_text(inner: &TypeInner) -> String {
@@ -89,8 +89,14 @@ impl Helpers {
     }
 
     /// Notes an operation that stays the browser's. With a reason, it is refused unless that is allowed.
-    pub fn leave(&mut self, at: Span, name: &'static str, refusal: Option<&'static str>) {
-        self.native.push((at, name, refusal));
+    pub fn leave(
+        &mut self,
+        at: Span,
+        name: &'static str,
+        floats: Floats,
+        refusal: Option<&'static str>,
+    ) {
+        self.native.push((at, name, floats, refusal));
     }
 
     /// The lowered helpers as WGSL, and the report on the operations that call them.
@@ -100,7 +106,7 @@ impl Helpers {
         names: &mut Names,
         options: &Options,
     ) -> Result<(String, Report), Error> {
-        for &(at, name, refusal) in self.native.iter().filter(|_| !options.allow_native) {
+        for &(at, name, _, refusal) in self.native.iter().filter(|_| !options.allow_native) {
             if let Some(reason) = refusal {
                 return Err(source.error(at, format_args!("cannot lower {name}: {reason}")));
             }
@@ -192,19 +198,20 @@ impl Helpers {
 
     /// Turns the tallies of the helpers' instructions into those of the shader's operations.
     fn tallies(&self, source: &Source, own: &[Tally]) -> Vec<Tally> {
-        let mut uses = BTreeMap::<(Treatment, &str), Vec<Span>>::new();
+        let mut uses = BTreeMap::<(Treatment, &str, Floats), Vec<Span>>::new();
         for tally in own {
             let helpers = tally.lines.iter().filter_map(|line| self.on_line(line.line));
             let spans = helpers.flat_map(|helper| &helper.uses);
-            uses.entry((tally.treatment, &tally.name)).or_default().extend(spans);
+            uses.entry((tally.treatment, &tally.name, tally.floats)).or_default().extend(spans);
         }
-        for &(at, name, _) in &self.native {
-            uses.entry((Treatment::Native, name)).or_default().push(at);
+        for &(at, name, floats, _) in &self.native {
+            uses.entry((Treatment::Native, name, floats)).or_default().push(at);
         }
-        let tally = |((treatment, name), spans): ((Treatment, &str), Vec<Span>)| {
+        let tally = |((treatment, name, floats), spans): ((Treatment, &str, Floats), Vec<Span>)| {
             let lines = BTreeSet::from_iter(spans.iter().map(|&span| source.line(span)));
             Tally {
                 name: name.to_owned(),
+                floats,
                 treatment,
                 count: spans.len(),
                 lines: Vec::from_iter(lines),

@@ -19,7 +19,7 @@ use super::doubles::{self, is_aggregate, vector_length};
 use super::helpers::{Helpers, OPERANDS, Operation, type_text};
 use super::print::Names;
 use super::source::Source;
-use crate::Error;
+use crate::{Error, Floats};
 
 type Value = Handle<Expression>;
 
@@ -130,6 +130,7 @@ impl Outliner<'_> {
                 self.helpers.leave(
                     span,
                     "a float atomic",
+                    Floats::F32,
                     Some("WebGPU has none; SPIR-V output can have it"),
                 )
             }

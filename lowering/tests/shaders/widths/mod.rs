@@ -1,9 +1,12 @@
 //! Binary16, bfloat16 and binary64 in shaders.
 
 mod formulas;
+mod guards;
 mod modes;
 mod operations;
 mod programs;
+mod subgroups;
+mod unusual;
 
 use spirv::{Capability, ExecutionMode, Op};
 use subnormal_conformance::oracle::operation::Type;

@@ -142,6 +142,17 @@ fn at_vulkan_accuracy_only_a_width_that_lacks_a_mode_is_lowered() {
 }
 
 #[test]
+fn the_report_counts_each_width_apart() {
+    let body = format!("{SUMS} put(f64(0) < f64(1)); put(subgroupAdd(f64(0)));");
+    let report = lower(&shader(2, &body), &Options::default()).unwrap().report;
+    let tallies = Vec::from_iter(report.operations.iter().map(ToString::to_string));
+    let exact =
+        ["1 x OpFAdd on f16", "1 x OpFAdd", "1 x OpFAdd on f64", "1 x OpFOrdLessThan on f64"];
+    assert_eq!(tallies, [&exact[..], &["1 x OpGroupNonUniformFAdd on f64"]].concat());
+    assert_eq!(report.count(Treatment::Exact), exact.len());
+}
+
+#[test]
 fn of_two_tied_widths_binary16_gives_way() {
     let module = with_modes(&shader(2, SUMS), &[(DenormFlushToZero, 16), (DenormPreserve, 64)]);
     let free = Target { half: ALL, double: ALL, ..GOOD_TARGET };

@@ -1,7 +1,7 @@
 //! Each operation against the exact reference, on aimed cases.
 //!
-//! The settings are dealt out among the operations. `SUBNORMAL_CASES=N` runs N cases of each one to
-//! nearest on every device, with no target and for the probed one.
+//! The settings are dealt out among the operations. `SUBNORMAL_CASES=N` instead runs N cases of each
+//! one to nearest, on every device that flushes.
 
 use spirv::ExecutionMode::{DenormFlushToZero, RoundingModeRTZ};
 use spirv::Op;
@@ -9,13 +9,14 @@ use subnormal::{Env, Rounding};
 use subnormal_conformance::oracle::cases::Cases;
 use subnormal_conformance::oracle::operation::{Operands, Operation, Type};
 use subnormal_conformance::oracle::reference;
-use subnormal_testkit::Driver;
+use subnormal_lowering::Options;
+use subnormal_testkit::{Driver, TestDevice};
 
 use super::{assert_exact, names, runs, settings, shader, with_modes};
-use crate::support::instructions;
+use crate::support::{GROUP, instructions};
 
 /// The most cases that go in one dispatch.
-const CHUNK: usize = 1 << 20;
+const CHUNK: usize = 4_000_000;
 
 /// An operation's name after its format, the rounding that it always has, and its GLSL.
 const ARITHMETIC: &[(&str, Option<Rounding>, &str)] = &[
@@ -107,6 +108,37 @@ impl Row {
         }
     }
 
+    fn test<'s>(
+        &self,
+        mode: Mode,
+        module: &[u32],
+        settings: impl Iterator<Item = &'s (&'static TestDevice, Options)>,
+        cases: impl Iterator<Item = Operands>,
+    ) {
+        let cases = Vec::from_iter(cases);
+        let (expected, context) =
+            (self.expected(mode, &cases), format!("{} {mode:?}", self.operation.name()));
+        settings.for_each(|setting| assert_exact(setting, module, &cases, &expected, &context));
+    }
+
+    /// Between them the devices cover native code, the quick runs and the full routines.
+    fn test_at_length(&self, count: usize) {
+        let module = self.module();
+        let is_chosen = |(device, options): &(&TestDevice, Options)| match device.driver {
+            Driver::FlushingSystemLavapipe => *options == settings(device)[0],
+            Driver::CondaLavapipe | Driver::SwiftShader => *options == settings(device)[1],
+            Driver::SystemLavapipe => false,
+        };
+        let mut chosen = Vec::from_iter(runs(&module).into_iter().filter(is_chosen));
+        chosen.dedup_by_key(|(device, _)| device.driver);
+        let mut cases = Cases::new(self.operation, 0);
+        for start in (0..count).step_by(CHUNK) {
+            let length = (count - start).min(CHUNK).next_multiple_of(GROUP);
+            self.test(Mode::Nearest, &module, chosen.iter(), cases.by_ref().take(length));
+        }
+        println!("{}: {count} cases on {} devices", self.operation.name(), chosen.len());
+    }
+
     fn expected(&self, mode: Mode, cases: &[Operands]) -> Vec<u64> {
         let flush = mode == Mode::Flush;
         let usual = if mode == Mode::Zero { Rounding::TowardZero } else { Rounding::NearestEven };
@@ -127,45 +159,29 @@ impl Row {
 }
 
 fn operations_are_exact(format: Type) {
-    let count: Option<usize> =
-        std::env::var("SUBNORMAL_CASES").ok().map(|count| count.parse().unwrap());
+    if let Ok(count) = std::env::var("SUBNORMAL_CASES") {
+        return rows(format).iter().for_each(|row| row.test_at_length(count.parse().unwrap()));
+    }
     let mut turn = 0;
     for (index, row) in rows(format).iter().enumerate() {
         let plain = row.module();
         let all = runs(&plain);
-        for mode in [Mode::Nearest, Mode::Zero, Mode::Flush]
-            .into_iter()
-            .filter(|&mode| row.is_tested_in(mode))
-        {
-            let declared =
-                [(Mode::Zero, RoundingModeRTZ), (Mode::Flush, DenormFlushToZero)].into_iter();
-            let declared = declared.filter(|&(known, _)| known == mode);
-            let modes = Vec::from_iter(
-                declared.flat_map(|(_, mode)| [16, 32, 64].map(|width| (mode, width))),
-            );
-            let module = with_modes(&plain, &modes);
-
-            let is_long = count.is_some() && mode == Mode::Nearest;
-            turn += 1;
-            let is_chosen = |place: usize| {
-                let (device, options) = &all[place];
-                if is_long {
-                    return device.driver != Driver::SystemLavapipe
-                        && settings(device)[..2].contains(options);
-                }
-                // The six operations that have fast paths take every setting of the first device.
-                place == turn % all.len() || (index < 6 && mode == Mode::Nearest && place < 5)
-            };
-            let mut stream = Cases::new(row.operation, turn as u64);
-            let total = count.filter(|_| is_long).unwrap_or(1 << 14);
-            for _ in 0..total.div_ceil(CHUNK) {
-                let cases: Vec<Operands> = stream.by_ref().take(total.min(CHUNK)).collect();
-                let expected = row.expected(mode, &cases);
-                for place in (0..all.len()).filter(|&place| is_chosen(place)) {
-                    let context = format!("{} {mode:?}", row.operation.name());
-                    assert_exact(&all[place], &module, &cases, &expected, &context);
-                }
+        for (mode, declared) in [
+            (Mode::Nearest, None),
+            (Mode::Zero, Some(RoundingModeRTZ)),
+            (Mode::Flush, Some(DenormFlushToZero)),
+        ] {
+            if !row.is_tested_in(mode) {
+                continue;
             }
+            let modes =
+                declared.into_iter().flat_map(|mode| [16, 32, 64].map(|width| (mode, width)));
+            let module = with_modes(&plain, &Vec::from_iter(modes));
+            turn += 1;
+            // The six operations that have fast paths take every setting of the first device.
+            let firsts = if index < 6 && mode == Mode::Nearest { 5 } else { 0 };
+            let chosen = all.iter().take(firsts).chain([&all[turn % all.len()]]);
+            row.test(mode, &module, chosen, Cases::new(row.operation, turn as u64).take(1 << 14));
         }
     }
 }
