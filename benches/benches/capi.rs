@@ -11,6 +11,7 @@ use subnormal_conformance::oracle::cases::Rng;
 const COUNT: usize = 1 << 18;
 
 type Scalar = unsafe extern "C" fn(&mut SubnormalEnv, F32, F32, &mut F32) -> SubnormalStatus;
+type Fast = unsafe extern "C" fn(&mut SubnormalEnv, F32, F32) -> F32;
 type Batch = unsafe extern "C" fn(
     &mut SubnormalEnv,
     *const F32,
@@ -21,7 +22,15 @@ type Batch = unsafe extern "C" fn(
 
 fn c_env() -> SubnormalEnv {
     let size = size_of::<SubnormalEnv>() as u32;
-    SubnormalEnv { size, arch: SUBNORMAL_ARCH_X86, round: 0, tininess: 0, flush: 0, flags: 0 }
+    SubnormalEnv {
+        size,
+        arch: SUBNORMAL_ARCH_X86,
+        round: 0,
+        tininess: 0,
+        flush: 0,
+        flags: 0,
+        host_fpu: 0,
+    }
 }
 
 /// Normal numbers with random signs, and exponents within ten of zero.
@@ -35,17 +44,24 @@ fn operands(seed: u64) -> Vec<F32> {
 fn rows(
     table: &mut Table,
     name: &str,
-    (c_scalar, c_batch): (Scalar, Batch),
+    (c_scalar, c_fast, c_batch): (Scalar, Fast, Batch),
     scalar: impl Fn(&mut Env, F32, F32) -> F32,
     batch: impl Fn(&mut Env, &[F32], &[F32], &mut [F32]),
 ) {
     let (a, b) = (operands(1), operands(2));
     let (mut env, mut c_env) = (Env::new(Arch::X86), c_env());
     let (mut theirs, mut ours) = (a.clone(), a.clone());
+    let (mut fast_env, mut fast) = (c_env, a.clone());
     if let Some(row) = table.row(&format!("{name}/scalar"), COUNT) {
         let row = row.peer("Rust", || {
             for ((&a, &b), out) in a.iter().zip(&b).zip(&mut theirs) {
                 *out = scalar(black_box(&mut env), a, b);
+            }
+        });
+        let row = row.ours("C, fast", || {
+            for ((&a, &b), out) in a.iter().zip(&b).zip(&mut fast) {
+                // SAFETY: the environment is a reference.
+                *out = unsafe { black_box(c_fast)(&mut fast_env, a, b) };
             }
         });
         let row = row.ours("C", || {
@@ -78,7 +94,7 @@ fn rows(
 fn main() {
     let mut table = Table::new("The C library", Ratio::Multiple);
     macro_rules! operation {
-        ($name:ident, $scalar:ident, $batch:ident) => {{
+        ($name:ident, $scalar:ident, $fast:ident, $batch:ident) => {{
             unsafe extern "C" {
                 fn $scalar(
                     env: &mut SubnormalEnv,
@@ -86,6 +102,7 @@ fn main() {
                     b: F32,
                     out: &mut F32,
                 ) -> SubnormalStatus;
+                fn $fast(env: &mut SubnormalEnv, a: F32, b: F32) -> F32;
                 fn $batch(
                     env: &mut SubnormalEnv,
                     a: *const F32,
@@ -97,10 +114,10 @@ fn main() {
             let batch = |env: &mut Env, a: &[F32], b: &[F32], out: &mut [F32]| {
                 batch::with(env).$name(a, b, out)
             };
-            rows(&mut table, stringify!($name), ($scalar, $batch), Env::$name, batch);
+            rows(&mut table, stringify!($name), ($scalar, $fast, $batch), Env::$name, batch);
         }};
     }
-    operation!(add, subnormal_add, subnormal_batch_add);
-    operation!(mul, subnormal_mul, subnormal_batch_mul);
-    operation!(div, subnormal_div, subnormal_batch_div);
+    operation!(add, subnormal_add, subnormal_fast_add, subnormal_batch_add);
+    operation!(mul, subnormal_mul, subnormal_fast_mul, subnormal_batch_mul);
+    operation!(div, subnormal_div, subnormal_fast_div, subnormal_batch_div);
 }

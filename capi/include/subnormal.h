@@ -8,6 +8,11 @@
 // subnormal_NAME computes in binary32. subnormal_f16_NAME, subnormal_bf16_NAME and
 // subnormal_f64_NAME do the same in binary16, bfloat16 and binary64.
 //
+// subnormal_fast_NAME returns the result of subnormal_NAME, and is the one kind of function that checks
+// nothing: its pointers must be valid, and an unknown value in a field counts as the default.
+// subnormal_fast_f32x4_NAME and subnormal_fast_f64x4_NAME do the same for arrays of four lanes, whose
+// results may replace an operand.
+//
 // subnormal_batch_NAME does subnormal_NAME for `count` elements, and adds all their flags. Its
 // results may replace an operand of the same width, but must not otherwise overlap one.
 
@@ -24,7 +29,7 @@ struct VkPhysicalDeviceFloatControlsProperties;
 
 // The defaults. Zero means the default in every field but `size`.
 #define SUBNORMAL_OPTIONS_INIT {sizeof(SubnormalOptions), 0, 0, 0, 0, 0, 0, 0, 0}
-#define SUBNORMAL_ENV_INIT {sizeof(SubnormalEnv), 0, 0, 0, 0, 0}
+#define SUBNORMAL_ENV_INIT {sizeof(SubnormalEnv), 0, 0, 0, 0, 0, 0}
 
 // Leave alone each entry point that has no mode which the target lacks.
 #define SUBNORMAL_DECLARED_ONLY (1 << 0)
@@ -98,6 +103,21 @@ struct VkPhysicalDeviceFloatControlsProperties;
 
 // RISC-V.
 #define SUBNORMAL_ARCH_RISCV 4
+
+// Arm with FPCR.AH set. Flushing inputs is then FPCR.FIZ, and flushing outputs is FPCR.FZ.
+#define SUBNORMAL_ARCH_ARM_ALTERNATE 5
+
+// Arm with FPCR.AH and FPCR.DN set.
+#define SUBNORMAL_ARCH_ARM_ALTERNATE_DEFAULT_NAN 6
+
+// PowerPC.
+#define SUBNORMAL_ARCH_POWERPC 7
+
+// MIPS with FCSR.NAN2008 set, as it always is from Release 6 on.
+#define SUBNORMAL_ARCH_MIPS 8
+
+// MIPS with FCSR.NAN2008 clear, whose quiet bit is inverted.
+#define SUBNORMAL_ARCH_MIPS_LEGACY 9
 
 // A result is tiny if its exact value is below the smallest normal number.
 #define SUBNORMAL_TININESS_BEFORE_ROUNDING 1
@@ -200,6 +220,9 @@ typedef struct SubnormalEnv {
   uint32_t flush;
   // `SUBNORMAL_FLAG_` bits. Operations only ever add to them.
   uint32_t flags;
+  // 1 lets the host's FPU do the arithmetic wherever it gives the same bits and flags, which is
+  // faster. The host must then round to nearest and trap nothing.
+  uint32_t host_fpu;
 } SubnormalEnv;
 
 // The call did its work.
@@ -369,8 +392,57 @@ SubnormalStatus subnormal_needs_lowering(const uint32_t *words,
 // `result` is null, or came from `subnormal_lower` and has not been freed.
 void subnormal_result_free(struct SubnormalResult *result);
 
+// Checks an environment, as the functions that are not called `fast` do on every call.
+//
+// # Safety
+// `env` is null or points to as many bytes as its `size` says.
+SubnormalStatus subnormal_env_check(const struct SubnormalEnv *env);
+
+// Sets the architecture, the modes and the flags from x86's MXCSR.
+//
+// # Safety
+// `env` is null or valid.
+SubnormalStatus subnormal_env_from_mxcsr(struct SubnormalEnv *env, uint32_t mxcsr);
+
+// Sets the architecture, the modes and the flags from AArch64's FPCR and FPSR. AHP, and FIZ with
+// neither AH nor FZ, are not modelled and give `SUBNORMAL_ERROR_VALUE`.
+//
+// # Safety
+// `env` is null or valid.
+SubnormalStatus subnormal_env_from_fpcr(struct SubnormalEnv *env, uint32_t fpcr, uint32_t fpsr);
+
+// Sets the architecture, the mode and the flags from RISC-V's `fcsr`. A reserved rounding mode
+// gives `SUBNORMAL_ERROR_VALUE`.
+//
+// # Safety
+// `env` is null or valid.
+SubnormalStatus subnormal_env_from_fcsr(struct SubnormalEnv *env, uint32_t fcsr);
+
+// Gives the MXCSR that holds these modes and flags and masks every exception, or
+// `SUBNORMAL_ERROR_VALUE` if none does.
+//
+// # Safety
+// Each pointer is null or valid.
+SubnormalStatus subnormal_env_to_mxcsr(const struct SubnormalEnv *env, uint32_t *mxcsr);
+
+// Gives the FPCR and the FPSR that hold these modes and flags, or `SUBNORMAL_ERROR_VALUE` if none do.
+//
+// # Safety
+// Each pointer is null or valid.
+SubnormalStatus subnormal_env_to_fpcr(const struct SubnormalEnv *env,
+                                      uint32_t *fpcr,
+                                      uint32_t *fpsr);
+
+// Gives the `fcsr` that holds this mode and these flags, or `SUBNORMAL_ERROR_VALUE` if none does.
+//
+// # Safety
+// Each pointer is null or valid.
+SubnormalStatus subnormal_env_to_fcsr(const struct SubnormalEnv *env, uint32_t *fcsr);
+
 // `a + b`.
 SubnormalStatus subnormal_add(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_add(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_add(struct SubnormalEnv *env,
                                     const uint32_t *a,
@@ -381,6 +453,8 @@ SubnormalStatus subnormal_batch_add(struct SubnormalEnv *env,
 // `a - b`.
 SubnormalStatus subnormal_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
 
+uint32_t subnormal_fast_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_sub(struct SubnormalEnv *env,
                                     const uint32_t *a,
                                     const uint32_t *b,
@@ -390,6 +464,8 @@ SubnormalStatus subnormal_batch_sub(struct SubnormalEnv *env,
 // `a * b`.
 SubnormalStatus subnormal_mul(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
 
+uint32_t subnormal_fast_mul(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_mul(struct SubnormalEnv *env,
                                     const uint32_t *a,
                                     const uint32_t *b,
@@ -398,6 +474,8 @@ SubnormalStatus subnormal_batch_mul(struct SubnormalEnv *env,
 
 // `a / b`.
 SubnormalStatus subnormal_div(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_div(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_div(struct SubnormalEnv *env,
                                     const uint32_t *a,
@@ -412,6 +490,8 @@ SubnormalStatus subnormal_mul_add(struct SubnormalEnv *env,
                                   uint32_t c,
                                   uint32_t *result);
 
+uint32_t subnormal_fast_mul_add(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t c);
+
 SubnormalStatus subnormal_batch_mul_add(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
@@ -421,6 +501,8 @@ SubnormalStatus subnormal_batch_mul_add(struct SubnormalEnv *env,
 
 // The square root.
 SubnormalStatus subnormal_sqrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_sqrt(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_sqrt(struct SubnormalEnv *env,
                                      const uint32_t *a,
@@ -433,6 +515,8 @@ SubnormalStatus subnormal_remainder(struct SubnormalEnv *env,
                                     uint32_t b,
                                     uint32_t *result);
 
+uint32_t subnormal_fast_remainder(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_remainder(struct SubnormalEnv *env,
                                           const uint32_t *a,
                                           const uint32_t *b,
@@ -442,6 +526,8 @@ SubnormalStatus subnormal_batch_remainder(struct SubnormalEnv *env,
 // C's `fmod`: the remainder with the sign of `a`.
 SubnormalStatus subnormal_fmod(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
 
+uint32_t subnormal_fast_fmod(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_fmod(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      const uint32_t *b,
@@ -450,6 +536,8 @@ SubnormalStatus subnormal_batch_fmod(struct SubnormalEnv *env,
 
 // Rounds to an integral value in the current mode. It never raises inexact.
 SubnormalStatus subnormal_round_to_integral(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_round_to_integral(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_round_to_integral(struct SubnormalEnv *env,
                                                   const uint32_t *a,
@@ -461,6 +549,8 @@ SubnormalStatus subnormal_round_to_integral_exact(struct SubnormalEnv *env,
                                                   uint32_t a,
                                                   uint32_t *result);
 
+uint32_t subnormal_fast_round_to_integral_exact(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_round_to_integral_exact(struct SubnormalEnv *env,
                                                         const uint32_t *a,
                                                         uint32_t *results,
@@ -468,6 +558,8 @@ SubnormalStatus subnormal_batch_round_to_integral_exact(struct SubnormalEnv *env
 
 // `a * 2^n`, rounded once.
 SubnormalStatus subnormal_scalbn(struct SubnormalEnv *env, uint32_t a, int32_t n, uint32_t *result);
+
+uint32_t subnormal_fast_scalbn(struct SubnormalEnv *env, uint32_t a, int32_t n);
 
 SubnormalStatus subnormal_batch_scalbn(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -478,6 +570,8 @@ SubnormalStatus subnormal_batch_scalbn(struct SubnormalEnv *env,
 // `floor(log2 |a|)`. Zero gives negative infinity and raises divide-by-zero.
 SubnormalStatus subnormal_logb(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
+uint32_t subnormal_fast_logb(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_logb(struct SubnormalEnv *env,
                                      const uint32_t *a,
                                      uint32_t *results,
@@ -485,6 +579,8 @@ SubnormalStatus subnormal_batch_logb(struct SubnormalEnv *env,
 
 // The least number above `a`. It is never flushed.
 SubnormalStatus subnormal_next_up(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_next_up(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_next_up(struct SubnormalEnv *env,
                                         const uint32_t *a,
@@ -494,6 +590,8 @@ SubnormalStatus subnormal_batch_next_up(struct SubnormalEnv *env,
 // The greatest number below `a`. It is never flushed.
 SubnormalStatus subnormal_next_down(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
+uint32_t subnormal_fast_next_down(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_next_down(struct SubnormalEnv *env,
                                           const uint32_t *a,
                                           uint32_t *results,
@@ -501,6 +599,8 @@ SubnormalStatus subnormal_batch_next_down(struct SubnormalEnv *env,
 
 // A shader's `sign`: 1 or -1, and +0 for either zero or a NaN.
 SubnormalStatus subnormal_sign(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_sign(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_sign(struct SubnormalEnv *env,
                                      const uint32_t *a,
@@ -510,6 +610,8 @@ SubnormalStatus subnormal_batch_sign(struct SubnormalEnv *env,
 // A shader's `saturate`: `a` held to [+0, 1], and +0 for a NaN.
 SubnormalStatus subnormal_saturate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
 
+uint32_t subnormal_fast_saturate(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_saturate(struct SubnormalEnv *env,
                                          const uint32_t *a,
                                          uint32_t *results,
@@ -517,6 +619,8 @@ SubnormalStatus subnormal_batch_saturate(struct SubnormalEnv *env,
 
 // `a == b`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_eq(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+bool subnormal_fast_eq(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_eq(struct SubnormalEnv *env,
                                    const uint32_t *a,
@@ -527,6 +631,8 @@ SubnormalStatus subnormal_batch_eq(struct SubnormalEnv *env,
 // `a < b`. Any NaN is invalid.
 SubnormalStatus subnormal_lt(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
+bool subnormal_fast_lt(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_lt(struct SubnormalEnv *env,
                                    const uint32_t *a,
                                    const uint32_t *b,
@@ -535,6 +641,8 @@ SubnormalStatus subnormal_batch_lt(struct SubnormalEnv *env,
 
 // `a <= b`. Any NaN is invalid.
 SubnormalStatus subnormal_le(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+bool subnormal_fast_le(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_le(struct SubnormalEnv *env,
                                    const uint32_t *a,
@@ -548,6 +656,8 @@ SubnormalStatus subnormal_eq_signaling(struct SubnormalEnv *env,
                                        uint32_t b,
                                        bool *result);
 
+bool subnormal_fast_eq_signaling(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_eq_signaling(struct SubnormalEnv *env,
                                              const uint32_t *a,
                                              const uint32_t *b,
@@ -556,6 +666,8 @@ SubnormalStatus subnormal_batch_eq_signaling(struct SubnormalEnv *env,
 
 // `a < b`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_lt_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
+
+bool subnormal_fast_lt_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_lt_quiet(struct SubnormalEnv *env,
                                          const uint32_t *a,
@@ -566,6 +678,8 @@ SubnormalStatus subnormal_batch_lt_quiet(struct SubnormalEnv *env,
 // `a <= b`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_le_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
+bool subnormal_fast_le_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_le_quiet(struct SubnormalEnv *env,
                                          const uint32_t *a,
                                          const uint32_t *b,
@@ -575,17 +689,18 @@ SubnormalStatus subnormal_batch_le_quiet(struct SubnormalEnv *env,
 // Whether either is a NaN. Only a signalling one is invalid.
 SubnormalStatus subnormal_unordered(struct SubnormalEnv *env, uint32_t a, uint32_t b, bool *result);
 
+bool subnormal_fast_unordered(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_unordered(struct SubnormalEnv *env,
                                           const uint32_t *a,
                                           const uint32_t *b,
                                           bool *results,
                                           size_t count);
 
-// The architecture's instruction: x86's `minss`, Arm's `fmin`, RISC-V's `fmin.s` or Wasm's `f32.min`.
-SubnormalStatus subnormal_min(struct SubnormalEnv *env,
-                              uint32_t a,
-                              uint32_t b,
-                              uint32_t *result);
+// The architecture's instruction, such as x86's `minss`, Arm's `fmin` or RISC-V's `fmin.s`.
+SubnormalStatus subnormal_min(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_min(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_min(struct SubnormalEnv *env,
                                     const uint32_t *a,
@@ -593,11 +708,10 @@ SubnormalStatus subnormal_batch_min(struct SubnormalEnv *env,
                                     uint32_t *results,
                                     size_t count);
 
-// The architecture's instruction: x86's `maxss`, Arm's `fmax`, RISC-V's `fmax.s` or Wasm's `f32.max`.
-SubnormalStatus subnormal_max(struct SubnormalEnv *env,
-                              uint32_t a,
-                              uint32_t b,
-                              uint32_t *result);
+// The architecture's instruction, such as x86's `maxss`, Arm's `fmax` or RISC-V's `fmax.s`.
+SubnormalStatus subnormal_max(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_max(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_max(struct SubnormalEnv *env,
                                     const uint32_t *a,
@@ -611,6 +725,8 @@ SubnormalStatus subnormal_minimum(struct SubnormalEnv *env,
                                   uint32_t b,
                                   uint32_t *result);
 
+uint32_t subnormal_fast_minimum(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_minimum(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
@@ -622,6 +738,8 @@ SubnormalStatus subnormal_maximum(struct SubnormalEnv *env,
                                   uint32_t a,
                                   uint32_t b,
                                   uint32_t *result);
+
+uint32_t subnormal_fast_maximum(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_maximum(struct SubnormalEnv *env,
                                         const uint32_t *a,
@@ -635,6 +753,8 @@ SubnormalStatus subnormal_minimum_magnitude(struct SubnormalEnv *env,
                                             uint32_t b,
                                             uint32_t *result);
 
+uint32_t subnormal_fast_minimum_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_minimum_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   const uint32_t *b,
@@ -646,6 +766,8 @@ SubnormalStatus subnormal_maximum_magnitude(struct SubnormalEnv *env,
                                             uint32_t a,
                                             uint32_t b,
                                             uint32_t *result);
+
+uint32_t subnormal_fast_maximum_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_maximum_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
@@ -659,6 +781,8 @@ SubnormalStatus subnormal_minimum_number(struct SubnormalEnv *env,
                                          uint32_t b,
                                          uint32_t *result);
 
+uint32_t subnormal_fast_minimum_number(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_minimum_number(struct SubnormalEnv *env,
                                                const uint32_t *a,
                                                const uint32_t *b,
@@ -670,6 +794,8 @@ SubnormalStatus subnormal_maximum_number(struct SubnormalEnv *env,
                                          uint32_t a,
                                          uint32_t b,
                                          uint32_t *result);
+
+uint32_t subnormal_fast_maximum_number(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_maximum_number(struct SubnormalEnv *env,
                                                const uint32_t *a,
@@ -683,6 +809,8 @@ SubnormalStatus subnormal_minimum_number_magnitude(struct SubnormalEnv *env,
                                                    uint32_t b,
                                                    uint32_t *result);
 
+uint32_t subnormal_fast_minimum_number_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_minimum_number_magnitude(struct SubnormalEnv *env,
                                                          const uint32_t *a,
                                                          const uint32_t *b,
@@ -694,6 +822,8 @@ SubnormalStatus subnormal_maximum_number_magnitude(struct SubnormalEnv *env,
                                                    uint32_t a,
                                                    uint32_t b,
                                                    uint32_t *result);
+
+uint32_t subnormal_fast_maximum_number_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_maximum_number_magnitude(struct SubnormalEnv *env,
                                                          const uint32_t *a,
@@ -707,6 +837,8 @@ SubnormalStatus subnormal_min_num(struct SubnormalEnv *env,
                                   uint32_t b,
                                   uint32_t *result);
 
+uint32_t subnormal_fast_min_num(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_min_num(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         const uint32_t *b,
@@ -718,6 +850,8 @@ SubnormalStatus subnormal_max_num(struct SubnormalEnv *env,
                                   uint32_t a,
                                   uint32_t b,
                                   uint32_t *result);
+
+uint32_t subnormal_fast_max_num(struct SubnormalEnv *env, uint32_t a, uint32_t b);
 
 SubnormalStatus subnormal_batch_max_num(struct SubnormalEnv *env,
                                         const uint32_t *a,
@@ -731,6 +865,8 @@ SubnormalStatus subnormal_min_num_magnitude(struct SubnormalEnv *env,
                                             uint32_t b,
                                             uint32_t *result);
 
+uint32_t subnormal_fast_min_num_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_min_num_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   const uint32_t *b,
@@ -743,6 +879,8 @@ SubnormalStatus subnormal_max_num_magnitude(struct SubnormalEnv *env,
                                             uint32_t b,
                                             uint32_t *result);
 
+uint32_t subnormal_fast_max_num_magnitude(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 SubnormalStatus subnormal_batch_max_num_magnitude(struct SubnormalEnv *env,
                                                   const uint32_t *a,
                                                   const uint32_t *b,
@@ -752,6 +890,8 @@ SubnormalStatus subnormal_batch_max_num_magnitude(struct SubnormalEnv *env,
 // Rounds to an `i16` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_i16(struct SubnormalEnv *env, uint32_t a, int16_t *result);
 
+int16_t subnormal_fast_to_i16(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_to_i16(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        int16_t *results,
@@ -759,6 +899,8 @@ SubnormalStatus subnormal_batch_to_i16(struct SubnormalEnv *env,
 
 // Rounds to a `u16` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_u16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+uint16_t subnormal_fast_to_u16(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_to_u16(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -768,6 +910,8 @@ SubnormalStatus subnormal_batch_to_u16(struct SubnormalEnv *env,
 // Rounds to an `i32` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_i32(struct SubnormalEnv *env, uint32_t a, int32_t *result);
 
+int32_t subnormal_fast_to_i32(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_to_i32(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        int32_t *results,
@@ -775,6 +919,8 @@ SubnormalStatus subnormal_batch_to_i32(struct SubnormalEnv *env,
 
 // Rounds to a `u32` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_u32(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_to_u32(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_to_u32(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -784,6 +930,8 @@ SubnormalStatus subnormal_batch_to_u32(struct SubnormalEnv *env,
 // Rounds to an `i64` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_i64(struct SubnormalEnv *env, uint32_t a, int64_t *result);
 
+int64_t subnormal_fast_to_i64(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_to_i64(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        int64_t *results,
@@ -792,13 +940,508 @@ SubnormalStatus subnormal_batch_to_i64(struct SubnormalEnv *env,
 // Rounds to a `u64` in the current mode. Out of range is invalid.
 SubnormalStatus subnormal_to_u64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
 
+uint64_t subnormal_fast_to_u64(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_to_u64(struct SubnormalEnv *env,
                                        const uint32_t *a,
                                        uint64_t *results,
                                        size_t count);
 
+// `a * b - c`, rounded once, as the architecture's instruction computes it.
+SubnormalStatus subnormal_mul_sub(struct SubnormalEnv *env,
+                                  uint32_t a,
+                                  uint32_t b,
+                                  uint32_t c,
+                                  uint32_t *result);
+
+uint32_t subnormal_fast_mul_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t c);
+
+SubnormalStatus subnormal_batch_mul_sub(struct SubnormalEnv *env,
+                                        const uint32_t *a,
+                                        const uint32_t *b,
+                                        const uint32_t *c,
+                                        uint32_t *results,
+                                        size_t count);
+
+// `-(a * b) + c`, rounded once, as the architecture's instruction computes it.
+SubnormalStatus subnormal_neg_mul_add(struct SubnormalEnv *env,
+                                      uint32_t a,
+                                      uint32_t b,
+                                      uint32_t c,
+                                      uint32_t *result);
+
+uint32_t subnormal_fast_neg_mul_add(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t c);
+
+SubnormalStatus subnormal_batch_neg_mul_add(struct SubnormalEnv *env,
+                                            const uint32_t *a,
+                                            const uint32_t *b,
+                                            const uint32_t *c,
+                                            uint32_t *results,
+                                            size_t count);
+
+// `-(a * b) - c`, rounded once, as the architecture's instruction computes it.
+SubnormalStatus subnormal_neg_mul_sub(struct SubnormalEnv *env,
+                                      uint32_t a,
+                                      uint32_t b,
+                                      uint32_t c,
+                                      uint32_t *result);
+
+uint32_t subnormal_fast_neg_mul_sub(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t c);
+
+SubnormalStatus subnormal_batch_neg_mul_sub(struct SubnormalEnv *env,
+                                            const uint32_t *a,
+                                            const uint32_t *b,
+                                            const uint32_t *c,
+                                            uint32_t *results,
+                                            size_t count);
+
+// RISC-V's `fclass`: one of ten bits, from 1 for negative infinity to 0x200 for a quiet NaN.
+SubnormalStatus subnormal_class_mask(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+uint16_t subnormal_fast_class_mask(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_class_mask(struct SubnormalEnv *env,
+                                           const uint32_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+// Arm's `frecpe`: `1 / a` to 8 bits.
+SubnormalStatus subnormal_recip_estimate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_recip_estimate(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_recip_estimate(struct SubnormalEnv *env,
+                                               const uint32_t *a,
+                                               uint32_t *results,
+                                               size_t count);
+
+// Arm's `frsqrte`: `1 / sqrt(a)` to 8 bits.
+SubnormalStatus subnormal_rsqrt_estimate(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_rsqrt_estimate(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_rsqrt_estimate(struct SubnormalEnv *env,
+                                               const uint32_t *a,
+                                               uint32_t *results,
+                                               size_t count);
+
+// Arm's `frecps`: `2 - a * b`, rounded once. Zero times infinity gives 2.
+SubnormalStatus subnormal_recip_step(struct SubnormalEnv *env,
+                                     uint32_t a,
+                                     uint32_t b,
+                                     uint32_t *result);
+
+uint32_t subnormal_fast_recip_step(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+SubnormalStatus subnormal_batch_recip_step(struct SubnormalEnv *env,
+                                           const uint32_t *a,
+                                           const uint32_t *b,
+                                           uint32_t *results,
+                                           size_t count);
+
+// Arm's `frsqrts`: `(3 - a * b) / 2`, rounded once. Zero times infinity gives 1.5.
+SubnormalStatus subnormal_rsqrt_step(struct SubnormalEnv *env,
+                                     uint32_t a,
+                                     uint32_t b,
+                                     uint32_t *result);
+
+uint32_t subnormal_fast_rsqrt_step(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+SubnormalStatus subnormal_batch_rsqrt_step(struct SubnormalEnv *env,
+                                           const uint32_t *a,
+                                           const uint32_t *b,
+                                           uint32_t *results,
+                                           size_t count);
+
+// RISC-V's `vfrec7`: `1 / a` to 7 bits.
+SubnormalStatus subnormal_recip_estimate7(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_recip_estimate7(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_recip_estimate7(struct SubnormalEnv *env,
+                                                const uint32_t *a,
+                                                uint32_t *results,
+                                                size_t count);
+
+// RISC-V's `vfrsqrt7`: `1 / sqrt(a)` to 7 bits.
+SubnormalStatus subnormal_rsqrt_estimate7(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_rsqrt_estimate7(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_rsqrt_estimate7(struct SubnormalEnv *env,
+                                                const uint32_t *a,
+                                                uint32_t *results,
+                                                size_t count);
+
+// Rounds `a * 2^fraction_bits` to an `i16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_i16(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       int16_t *result);
+
+int16_t subnormal_fast_to_fixed_i16(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_i16(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             int16_t *results,
+                                             size_t count);
+
+// Rounds `a * 2^fraction_bits` to a `u16` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_u16(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       uint16_t *result);
+
+uint16_t subnormal_fast_to_fixed_u16(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_u16(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             uint16_t *results,
+                                             size_t count);
+
+// Rounds `a * 2^fraction_bits` to an `i32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_i32(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       int32_t *result);
+
+int32_t subnormal_fast_to_fixed_i32(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_i32(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             int32_t *results,
+                                             size_t count);
+
+// Rounds `a * 2^fraction_bits` to a `u32` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_u32(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       uint32_t *result);
+
+uint32_t subnormal_fast_to_fixed_u32(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_u32(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             uint32_t *results,
+                                             size_t count);
+
+// Rounds `a * 2^fraction_bits` to an `i64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_i64(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       int64_t *result);
+
+int64_t subnormal_fast_to_fixed_i64(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_i64(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             int64_t *results,
+                                             size_t count);
+
+// Rounds `a * 2^fraction_bits` to a `u64` in the current mode. Out of range is invalid.
+SubnormalStatus subnormal_to_fixed_u64(struct SubnormalEnv *env,
+                                       uint32_t a,
+                                       int32_t fraction_bits,
+                                       uint64_t *result);
+
+uint64_t subnormal_fast_to_fixed_u64(struct SubnormalEnv *env, uint32_t a, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_to_fixed_u64(struct SubnormalEnv *env,
+                                             const uint32_t *a,
+                                             const int32_t *fraction_bits,
+                                             uint64_t *results,
+                                             size_t count);
+
+// `n / 2^fraction_bits`, rounded once. It serves the narrower signed types too.
+SubnormalStatus subnormal_from_fixed_i64(struct SubnormalEnv *env,
+                                         int64_t n,
+                                         int32_t fraction_bits,
+                                         uint32_t *result);
+
+uint32_t subnormal_fast_from_fixed_i64(struct SubnormalEnv *env, int64_t n, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_from_fixed_i64(struct SubnormalEnv *env,
+                                               const int64_t *n,
+                                               const int32_t *fraction_bits,
+                                               uint32_t *results,
+                                               size_t count);
+
+// `n / 2^fraction_bits`, rounded once. It serves the narrower unsigned types too.
+SubnormalStatus subnormal_from_fixed_u64(struct SubnormalEnv *env,
+                                         uint64_t n,
+                                         int32_t fraction_bits,
+                                         uint32_t *result);
+
+uint32_t subnormal_fast_from_fixed_u64(struct SubnormalEnv *env, uint64_t n, int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_from_fixed_u64(struct SubnormalEnv *env,
+                                               const uint64_t *n,
+                                               const int32_t *fraction_bits,
+                                               uint32_t *results,
+                                               size_t count);
+
+// `e^a`, correctly rounded.
+SubnormalStatus subnormal_exp(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_exp(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_exp(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    uint32_t *results,
+                                    size_t count);
+
+// `2^a`, correctly rounded.
+SubnormalStatus subnormal_exp2(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_exp2(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_exp2(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// `10^a`, correctly rounded.
+SubnormalStatus subnormal_exp10(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_exp10(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_exp10(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// `e^a - 1`, correctly rounded.
+SubnormalStatus subnormal_exp_m1(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_exp_m1(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_exp_m1(struct SubnormalEnv *env,
+                                       const uint32_t *a,
+                                       uint32_t *results,
+                                       size_t count);
+
+// The natural logarithm, correctly rounded.
+SubnormalStatus subnormal_ln(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_ln(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_ln(struct SubnormalEnv *env,
+                                   const uint32_t *a,
+                                   uint32_t *results,
+                                   size_t count);
+
+// The logarithm to base 2, correctly rounded.
+SubnormalStatus subnormal_log2(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_log2(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_log2(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The logarithm to base 10, correctly rounded.
+SubnormalStatus subnormal_log10(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_log10(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_log10(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// `ln(1 + a)`, correctly rounded.
+SubnormalStatus subnormal_ln_1p(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_ln_1p(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_ln_1p(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// The sine of an angle in radians, correctly rounded.
+SubnormalStatus subnormal_sin(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_sin(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_sin(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    uint32_t *results,
+                                    size_t count);
+
+// The cosine of an angle in radians, correctly rounded.
+SubnormalStatus subnormal_cos(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_cos(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_cos(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    uint32_t *results,
+                                    size_t count);
+
+// The tangent of an angle in radians, correctly rounded.
+SubnormalStatus subnormal_tan(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_tan(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_tan(struct SubnormalEnv *env,
+                                    const uint32_t *a,
+                                    uint32_t *results,
+                                    size_t count);
+
+// The arcsine, correctly rounded.
+SubnormalStatus subnormal_asin(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_asin(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_asin(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The arccosine, correctly rounded.
+SubnormalStatus subnormal_acos(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_acos(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_acos(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The arctangent, correctly rounded.
+SubnormalStatus subnormal_atan(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_atan(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_atan(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The angle of the point `(b, a)`, from -pi to pi, correctly rounded.
+SubnormalStatus subnormal_atan2(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_atan2(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+SubnormalStatus subnormal_batch_atan2(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      const uint32_t *b,
+                                      uint32_t *results,
+                                      size_t count);
+
+// The hyperbolic sine, correctly rounded.
+SubnormalStatus subnormal_sinh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_sinh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_sinh(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The hyperbolic cosine, correctly rounded.
+SubnormalStatus subnormal_cosh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_cosh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_cosh(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The hyperbolic tangent, correctly rounded.
+SubnormalStatus subnormal_tanh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_tanh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_tanh(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// The inverse hyperbolic sine, correctly rounded.
+SubnormalStatus subnormal_asinh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_asinh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_asinh(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// The inverse hyperbolic cosine, correctly rounded.
+SubnormalStatus subnormal_acosh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_acosh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_acosh(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// The inverse hyperbolic tangent, correctly rounded.
+SubnormalStatus subnormal_atanh(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_atanh(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_atanh(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// `a^b`, with the special cases of C's `pow`, correctly rounded.
+SubnormalStatus subnormal_powf(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_powf(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+SubnormalStatus subnormal_batch_powf(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     const uint32_t *b,
+                                     uint32_t *results,
+                                     size_t count);
+
+// `1 / sqrt(a)`, correctly rounded.
+SubnormalStatus subnormal_rsqrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_rsqrt(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_rsqrt(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      uint32_t *results,
+                                      size_t count);
+
+// The cube root, correctly rounded.
+SubnormalStatus subnormal_cbrt(struct SubnormalEnv *env, uint32_t a, uint32_t *result);
+
+uint32_t subnormal_fast_cbrt(struct SubnormalEnv *env, uint32_t a);
+
+SubnormalStatus subnormal_batch_cbrt(struct SubnormalEnv *env,
+                                     const uint32_t *a,
+                                     uint32_t *results,
+                                     size_t count);
+
+// `sqrt(a^2 + b^2)`, correctly rounded.
+SubnormalStatus subnormal_hypot(struct SubnormalEnv *env, uint32_t a, uint32_t b, uint32_t *result);
+
+uint32_t subnormal_fast_hypot(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+SubnormalStatus subnormal_batch_hypot(struct SubnormalEnv *env,
+                                      const uint32_t *a,
+                                      const uint32_t *b,
+                                      uint32_t *results,
+                                      size_t count);
+
 // Rounds to the bits of a binary16.
 SubnormalStatus subnormal_to_f16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
+
+uint16_t subnormal_fast_to_f16(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_to_f16(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -808,6 +1451,8 @@ SubnormalStatus subnormal_batch_to_f16(struct SubnormalEnv *env,
 // Rounds to the bits of a bfloat16.
 SubnormalStatus subnormal_to_bf16(struct SubnormalEnv *env, uint32_t a, uint16_t *result);
 
+uint16_t subnormal_fast_to_bf16(struct SubnormalEnv *env, uint32_t a);
+
 SubnormalStatus subnormal_batch_to_bf16(struct SubnormalEnv *env,
                                         const uint32_t *a,
                                         uint16_t *results,
@@ -815,6 +1460,8 @@ SubnormalStatus subnormal_batch_to_bf16(struct SubnormalEnv *env,
 
 // Converts to the bits of a binary64, exactly.
 SubnormalStatus subnormal_to_f64(struct SubnormalEnv *env, uint32_t a, uint64_t *result);
+
+uint64_t subnormal_fast_to_f64(struct SubnormalEnv *env, uint32_t a);
 
 SubnormalStatus subnormal_batch_to_f64(struct SubnormalEnv *env,
                                        const uint32_t *a,
@@ -824,6 +1471,8 @@ SubnormalStatus subnormal_batch_to_f64(struct SubnormalEnv *env,
 // Converts the bits of a binary16, exactly.
 SubnormalStatus subnormal_from_f16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
 
+uint32_t subnormal_fast_from_f16(struct SubnormalEnv *env, uint16_t bits);
+
 SubnormalStatus subnormal_batch_from_f16(struct SubnormalEnv *env,
                                          const uint16_t *bits,
                                          uint32_t *results,
@@ -831,6 +1480,8 @@ SubnormalStatus subnormal_batch_from_f16(struct SubnormalEnv *env,
 
 // Converts the bits of a bfloat16, exactly.
 SubnormalStatus subnormal_from_bf16(struct SubnormalEnv *env, uint16_t bits, uint32_t *result);
+
+uint32_t subnormal_fast_from_bf16(struct SubnormalEnv *env, uint16_t bits);
 
 SubnormalStatus subnormal_batch_from_bf16(struct SubnormalEnv *env,
                                           const uint16_t *bits,
@@ -840,6 +1491,8 @@ SubnormalStatus subnormal_batch_from_bf16(struct SubnormalEnv *env,
 // Rounds the bits of a binary64.
 SubnormalStatus subnormal_from_f64(struct SubnormalEnv *env, uint64_t bits, uint32_t *result);
 
+uint32_t subnormal_fast_from_f64(struct SubnormalEnv *env, uint64_t bits);
+
 SubnormalStatus subnormal_batch_from_f64(struct SubnormalEnv *env,
                                          const uint64_t *bits,
                                          uint32_t *results,
@@ -847,6 +1500,8 @@ SubnormalStatus subnormal_batch_from_f64(struct SubnormalEnv *env,
 
 // Converts an `i16`, exactly.
 SubnormalStatus subnormal_from_i16(struct SubnormalEnv *env, int16_t n, uint32_t *result);
+
+uint32_t subnormal_fast_from_i16(struct SubnormalEnv *env, int16_t n);
 
 SubnormalStatus subnormal_batch_from_i16(struct SubnormalEnv *env,
                                          const int16_t *n,
@@ -856,6 +1511,8 @@ SubnormalStatus subnormal_batch_from_i16(struct SubnormalEnv *env,
 // Converts a `u16`, exactly.
 SubnormalStatus subnormal_from_u16(struct SubnormalEnv *env, uint16_t n, uint32_t *result);
 
+uint32_t subnormal_fast_from_u16(struct SubnormalEnv *env, uint16_t n);
+
 SubnormalStatus subnormal_batch_from_u16(struct SubnormalEnv *env,
                                          const uint16_t *n,
                                          uint32_t *results,
@@ -863,6 +1520,8 @@ SubnormalStatus subnormal_batch_from_u16(struct SubnormalEnv *env,
 
 // Rounds an `i32`.
 SubnormalStatus subnormal_from_i32(struct SubnormalEnv *env, int32_t n, uint32_t *result);
+
+uint32_t subnormal_fast_from_i32(struct SubnormalEnv *env, int32_t n);
 
 SubnormalStatus subnormal_batch_from_i32(struct SubnormalEnv *env,
                                          const int32_t *n,
@@ -872,6 +1531,8 @@ SubnormalStatus subnormal_batch_from_i32(struct SubnormalEnv *env,
 // Rounds a `u32`.
 SubnormalStatus subnormal_from_u32(struct SubnormalEnv *env, uint32_t n, uint32_t *result);
 
+uint32_t subnormal_fast_from_u32(struct SubnormalEnv *env, uint32_t n);
+
 SubnormalStatus subnormal_batch_from_u32(struct SubnormalEnv *env,
                                          const uint32_t *n,
                                          uint32_t *results,
@@ -879,6 +1540,8 @@ SubnormalStatus subnormal_batch_from_u32(struct SubnormalEnv *env,
 
 // Rounds an `i64`.
 SubnormalStatus subnormal_from_i64(struct SubnormalEnv *env, int64_t n, uint32_t *result);
+
+uint32_t subnormal_fast_from_i64(struct SubnormalEnv *env, int64_t n);
 
 SubnormalStatus subnormal_batch_from_i64(struct SubnormalEnv *env,
                                          const int64_t *n,
@@ -888,6 +1551,8 @@ SubnormalStatus subnormal_batch_from_i64(struct SubnormalEnv *env,
 // Rounds a `u64`.
 SubnormalStatus subnormal_from_u64(struct SubnormalEnv *env, uint64_t n, uint32_t *result);
 
+uint32_t subnormal_fast_from_u64(struct SubnormalEnv *env, uint64_t n);
+
 SubnormalStatus subnormal_batch_from_u64(struct SubnormalEnv *env,
                                          const uint64_t *n,
                                          uint32_t *results,
@@ -896,6 +1561,8 @@ SubnormalStatus subnormal_batch_from_u64(struct SubnormalEnv *env,
 // Rounds an `i32` straight to the bits of a binary16.
 SubnormalStatus subnormal_i32_to_f16(struct SubnormalEnv *env, int32_t n, uint16_t *result);
 
+uint16_t subnormal_fast_i32_to_f16(struct SubnormalEnv *env, int32_t n);
+
 SubnormalStatus subnormal_batch_i32_to_f16(struct SubnormalEnv *env,
                                            const int32_t *n,
                                            uint16_t *results,
@@ -903,6 +1570,8 @@ SubnormalStatus subnormal_batch_i32_to_f16(struct SubnormalEnv *env,
 
 // Rounds a `u32` straight to the bits of a binary16.
 SubnormalStatus subnormal_u32_to_f16(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+uint16_t subnormal_fast_u32_to_f16(struct SubnormalEnv *env, uint32_t n);
 
 SubnormalStatus subnormal_batch_u32_to_f16(struct SubnormalEnv *env,
                                            const uint32_t *n,
@@ -915,11 +1584,19 @@ SubnormalStatus subnormal_compare_quiet(struct SubnormalEnv *env,
                                         uint32_t b,
                                         int32_t *order);
 
+int32_t subnormal_fast_compare_quiet(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
 SubnormalStatus subnormal_compare_signaling(struct SubnormalEnv *env,
                                             uint32_t a,
                                             uint32_t b,
                                             int32_t *order);
+
+int32_t subnormal_fast_compare_signaling(struct SubnormalEnv *env, uint32_t a, uint32_t b);
+
+// Rounds a decimal or a hex float, as a compiler folds a constant. Other text gives
+// `SUBNORMAL_ERROR_VALUE`.
+SubnormalStatus subnormal_parse(struct SubnormalEnv *env, const char *text, uint32_t *result);
 
 // Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
 SubnormalStatus subnormal_frexp(struct SubnormalEnv *env,
@@ -947,10 +1624,50 @@ SubnormalStatus subnormal_batch_modf(struct SubnormalEnv *env,
                                      uint32_t *wholes,
                                      size_t count);
 
+void subnormal_fast_f32x4_add(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
+void subnormal_fast_f32x4_sub(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
+void subnormal_fast_f32x4_mul(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
+void subnormal_fast_f32x4_div(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
+void subnormal_fast_f32x4_mul_add(struct SubnormalEnv *env,
+                                  const uint32_t *a,
+                                  const uint32_t *b,
+                                  const uint32_t *c,
+                                  uint32_t *results);
+
+void subnormal_fast_f32x4_sqrt(struct SubnormalEnv *env, const uint32_t *a, uint32_t *results);
+
+void subnormal_fast_f32x4_min(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
+void subnormal_fast_f32x4_max(struct SubnormalEnv *env,
+                              const uint32_t *a,
+                              const uint32_t *b,
+                              uint32_t *results);
+
 SubnormalStatus subnormal_f16_add(struct SubnormalEnv *env,
                                   uint16_t a,
                                   uint16_t b,
                                   uint16_t *result);
+
+uint16_t subnormal_fast_f16_add(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_add(struct SubnormalEnv *env,
                                         const uint16_t *a,
@@ -963,6 +1680,8 @@ SubnormalStatus subnormal_f16_sub(struct SubnormalEnv *env,
                                   uint16_t b,
                                   uint16_t *result);
 
+uint16_t subnormal_fast_f16_sub(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_sub(struct SubnormalEnv *env,
                                         const uint16_t *a,
                                         const uint16_t *b,
@@ -974,6 +1693,8 @@ SubnormalStatus subnormal_f16_mul(struct SubnormalEnv *env,
                                   uint16_t b,
                                   uint16_t *result);
 
+uint16_t subnormal_fast_f16_mul(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_mul(struct SubnormalEnv *env,
                                         const uint16_t *a,
                                         const uint16_t *b,
@@ -984,6 +1705,8 @@ SubnormalStatus subnormal_f16_div(struct SubnormalEnv *env,
                                   uint16_t a,
                                   uint16_t b,
                                   uint16_t *result);
+
+uint16_t subnormal_fast_f16_div(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_div(struct SubnormalEnv *env,
                                         const uint16_t *a,
@@ -997,6 +1720,8 @@ SubnormalStatus subnormal_f16_mul_add(struct SubnormalEnv *env,
                                       uint16_t c,
                                       uint16_t *result);
 
+uint16_t subnormal_fast_f16_mul_add(struct SubnormalEnv *env, uint16_t a, uint16_t b, uint16_t c);
+
 SubnormalStatus subnormal_batch_f16_mul_add(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             const uint16_t *b,
@@ -1005,6 +1730,8 @@ SubnormalStatus subnormal_batch_f16_mul_add(struct SubnormalEnv *env,
                                             size_t count);
 
 SubnormalStatus subnormal_f16_sqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_sqrt(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_sqrt(struct SubnormalEnv *env,
                                          const uint16_t *a,
@@ -1015,6 +1742,8 @@ SubnormalStatus subnormal_f16_remainder(struct SubnormalEnv *env,
                                         uint16_t a,
                                         uint16_t b,
                                         uint16_t *result);
+
+uint16_t subnormal_fast_f16_remainder(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_remainder(struct SubnormalEnv *env,
                                               const uint16_t *a,
@@ -1027,6 +1756,8 @@ SubnormalStatus subnormal_f16_fmod(struct SubnormalEnv *env,
                                    uint16_t b,
                                    uint16_t *result);
 
+uint16_t subnormal_fast_f16_fmod(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_fmod(struct SubnormalEnv *env,
                                          const uint16_t *a,
                                          const uint16_t *b,
@@ -1037,6 +1768,8 @@ SubnormalStatus subnormal_f16_round_to_integral(struct SubnormalEnv *env,
                                                 uint16_t a,
                                                 uint16_t *result);
 
+uint16_t subnormal_fast_f16_round_to_integral(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_round_to_integral(struct SubnormalEnv *env,
                                                       const uint16_t *a,
                                                       uint16_t *results,
@@ -1045,6 +1778,8 @@ SubnormalStatus subnormal_batch_f16_round_to_integral(struct SubnormalEnv *env,
 SubnormalStatus subnormal_f16_round_to_integral_exact(struct SubnormalEnv *env,
                                                       uint16_t a,
                                                       uint16_t *result);
+
+uint16_t subnormal_fast_f16_round_to_integral_exact(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_round_to_integral_exact(struct SubnormalEnv *env,
                                                             const uint16_t *a,
@@ -1056,6 +1791,8 @@ SubnormalStatus subnormal_f16_scalbn(struct SubnormalEnv *env,
                                      int32_t n,
                                      uint16_t *result);
 
+uint16_t subnormal_fast_f16_scalbn(struct SubnormalEnv *env, uint16_t a, int32_t n);
+
 SubnormalStatus subnormal_batch_f16_scalbn(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            const int32_t *n,
@@ -1064,12 +1801,16 @@ SubnormalStatus subnormal_batch_f16_scalbn(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_logb(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_f16_logb(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_logb(struct SubnormalEnv *env,
                                          const uint16_t *a,
                                          uint16_t *results,
                                          size_t count);
 
 SubnormalStatus subnormal_f16_next_up(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_next_up(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_next_up(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1078,12 +1819,16 @@ SubnormalStatus subnormal_batch_f16_next_up(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_next_down(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_f16_next_down(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_next_down(struct SubnormalEnv *env,
                                               const uint16_t *a,
                                               uint16_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_f16_sign(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_sign(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_sign(struct SubnormalEnv *env,
                                          const uint16_t *a,
@@ -1092,12 +1837,16 @@ SubnormalStatus subnormal_batch_f16_sign(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_saturate(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_f16_saturate(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_saturate(struct SubnormalEnv *env,
                                              const uint16_t *a,
                                              uint16_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+bool subnormal_fast_f16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_eq(struct SubnormalEnv *env,
                                        const uint16_t *a,
@@ -1107,6 +1856,8 @@ SubnormalStatus subnormal_batch_f16_eq(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
 
+bool subnormal_fast_f16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_lt(struct SubnormalEnv *env,
                                        const uint16_t *a,
                                        const uint16_t *b,
@@ -1114,6 +1865,8 @@ SubnormalStatus subnormal_batch_f16_lt(struct SubnormalEnv *env,
                                        size_t count);
 
 SubnormalStatus subnormal_f16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+bool subnormal_fast_f16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_le(struct SubnormalEnv *env,
                                        const uint16_t *a,
@@ -1126,6 +1879,8 @@ SubnormalStatus subnormal_f16_eq_signaling(struct SubnormalEnv *env,
                                            uint16_t b,
                                            bool *result);
 
+bool subnormal_fast_f16_eq_signaling(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_eq_signaling(struct SubnormalEnv *env,
                                                  const uint16_t *a,
                                                  const uint16_t *b,
@@ -1136,6 +1891,8 @@ SubnormalStatus subnormal_f16_lt_quiet(struct SubnormalEnv *env,
                                        uint16_t a,
                                        uint16_t b,
                                        bool *result);
+
+bool subnormal_fast_f16_lt_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_lt_quiet(struct SubnormalEnv *env,
                                              const uint16_t *a,
@@ -1148,6 +1905,8 @@ SubnormalStatus subnormal_f16_le_quiet(struct SubnormalEnv *env,
                                        uint16_t b,
                                        bool *result);
 
+bool subnormal_fast_f16_le_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_le_quiet(struct SubnormalEnv *env,
                                              const uint16_t *a,
                                              const uint16_t *b,
@@ -1158,6 +1917,8 @@ SubnormalStatus subnormal_f16_unordered(struct SubnormalEnv *env,
                                         uint16_t a,
                                         uint16_t b,
                                         bool *result);
+
+bool subnormal_fast_f16_unordered(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_unordered(struct SubnormalEnv *env,
                                               const uint16_t *a,
@@ -1170,6 +1931,8 @@ SubnormalStatus subnormal_f16_min(struct SubnormalEnv *env,
                                   uint16_t b,
                                   uint16_t *result);
 
+uint16_t subnormal_fast_f16_min(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_min(struct SubnormalEnv *env,
                                         const uint16_t *a,
                                         const uint16_t *b,
@@ -1180,6 +1943,8 @@ SubnormalStatus subnormal_f16_max(struct SubnormalEnv *env,
                                   uint16_t a,
                                   uint16_t b,
                                   uint16_t *result);
+
+uint16_t subnormal_fast_f16_max(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_max(struct SubnormalEnv *env,
                                         const uint16_t *a,
@@ -1192,6 +1957,8 @@ SubnormalStatus subnormal_f16_minimum(struct SubnormalEnv *env,
                                       uint16_t b,
                                       uint16_t *result);
 
+uint16_t subnormal_fast_f16_minimum(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_minimum(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             const uint16_t *b,
@@ -1202,6 +1969,8 @@ SubnormalStatus subnormal_f16_maximum(struct SubnormalEnv *env,
                                       uint16_t a,
                                       uint16_t b,
                                       uint16_t *result);
+
+uint16_t subnormal_fast_f16_maximum(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_maximum(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1214,6 +1983,8 @@ SubnormalStatus subnormal_f16_minimum_magnitude(struct SubnormalEnv *env,
                                                 uint16_t b,
                                                 uint16_t *result);
 
+uint16_t subnormal_fast_f16_minimum_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_minimum_magnitude(struct SubnormalEnv *env,
                                                       const uint16_t *a,
                                                       const uint16_t *b,
@@ -1224,6 +1995,8 @@ SubnormalStatus subnormal_f16_maximum_magnitude(struct SubnormalEnv *env,
                                                 uint16_t a,
                                                 uint16_t b,
                                                 uint16_t *result);
+
+uint16_t subnormal_fast_f16_maximum_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_maximum_magnitude(struct SubnormalEnv *env,
                                                       const uint16_t *a,
@@ -1236,6 +2009,8 @@ SubnormalStatus subnormal_f16_minimum_number(struct SubnormalEnv *env,
                                              uint16_t b,
                                              uint16_t *result);
 
+uint16_t subnormal_fast_f16_minimum_number(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_minimum_number(struct SubnormalEnv *env,
                                                    const uint16_t *a,
                                                    const uint16_t *b,
@@ -1246,6 +2021,8 @@ SubnormalStatus subnormal_f16_maximum_number(struct SubnormalEnv *env,
                                              uint16_t a,
                                              uint16_t b,
                                              uint16_t *result);
+
+uint16_t subnormal_fast_f16_maximum_number(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_maximum_number(struct SubnormalEnv *env,
                                                    const uint16_t *a,
@@ -1258,6 +2035,10 @@ SubnormalStatus subnormal_f16_minimum_number_magnitude(struct SubnormalEnv *env,
                                                        uint16_t b,
                                                        uint16_t *result);
 
+uint16_t subnormal_fast_f16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                     uint16_t a,
+                                                     uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_minimum_number_magnitude(struct SubnormalEnv *env,
                                                              const uint16_t *a,
                                                              const uint16_t *b,
@@ -1268,6 +2049,10 @@ SubnormalStatus subnormal_f16_maximum_number_magnitude(struct SubnormalEnv *env,
                                                        uint16_t a,
                                                        uint16_t b,
                                                        uint16_t *result);
+
+uint16_t subnormal_fast_f16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                     uint16_t a,
+                                                     uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_maximum_number_magnitude(struct SubnormalEnv *env,
                                                              const uint16_t *a,
@@ -1280,6 +2065,8 @@ SubnormalStatus subnormal_f16_min_num(struct SubnormalEnv *env,
                                       uint16_t b,
                                       uint16_t *result);
 
+uint16_t subnormal_fast_f16_min_num(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_min_num(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             const uint16_t *b,
@@ -1290,6 +2077,8 @@ SubnormalStatus subnormal_f16_max_num(struct SubnormalEnv *env,
                                       uint16_t a,
                                       uint16_t b,
                                       uint16_t *result);
+
+uint16_t subnormal_fast_f16_max_num(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_f16_max_num(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1302,6 +2091,8 @@ SubnormalStatus subnormal_f16_min_num_magnitude(struct SubnormalEnv *env,
                                                 uint16_t b,
                                                 uint16_t *result);
 
+uint16_t subnormal_fast_f16_min_num_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_min_num_magnitude(struct SubnormalEnv *env,
                                                       const uint16_t *a,
                                                       const uint16_t *b,
@@ -1313,6 +2104,8 @@ SubnormalStatus subnormal_f16_max_num_magnitude(struct SubnormalEnv *env,
                                                 uint16_t b,
                                                 uint16_t *result);
 
+uint16_t subnormal_fast_f16_max_num_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_f16_max_num_magnitude(struct SubnormalEnv *env,
                                                       const uint16_t *a,
                                                       const uint16_t *b,
@@ -1321,12 +2114,16 @@ SubnormalStatus subnormal_batch_f16_max_num_magnitude(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_i16(struct SubnormalEnv *env, uint16_t a, int16_t *result);
 
+int16_t subnormal_fast_f16_to_i16(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_i16(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            int16_t *results,
                                            size_t count);
 
 SubnormalStatus subnormal_f16_to_u16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_to_u16(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_to_u16(struct SubnormalEnv *env,
                                            const uint16_t *a,
@@ -1335,12 +2132,16 @@ SubnormalStatus subnormal_batch_f16_to_u16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_i32(struct SubnormalEnv *env, uint16_t a, int32_t *result);
 
+int32_t subnormal_fast_f16_to_i32(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_i32(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            int32_t *results,
                                            size_t count);
 
 SubnormalStatus subnormal_f16_to_u32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+uint32_t subnormal_fast_f16_to_u32(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_to_u32(struct SubnormalEnv *env,
                                            const uint16_t *a,
@@ -1349,6 +2150,8 @@ SubnormalStatus subnormal_batch_f16_to_u32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_i64(struct SubnormalEnv *env, uint16_t a, int64_t *result);
 
+int64_t subnormal_fast_f16_to_i64(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_i64(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            int64_t *results,
@@ -1356,10 +2159,499 @@ SubnormalStatus subnormal_batch_f16_to_i64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_u64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
 
+uint64_t subnormal_fast_f16_to_u64(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_u64(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            uint64_t *results,
                                            size_t count);
+
+SubnormalStatus subnormal_f16_mul_sub(struct SubnormalEnv *env,
+                                      uint16_t a,
+                                      uint16_t b,
+                                      uint16_t c,
+                                      uint16_t *result);
+
+uint16_t subnormal_fast_f16_mul_sub(struct SubnormalEnv *env, uint16_t a, uint16_t b, uint16_t c);
+
+SubnormalStatus subnormal_batch_f16_mul_sub(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            const uint16_t *b,
+                                            const uint16_t *c,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f16_neg_mul_add(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          uint16_t b,
+                                          uint16_t c,
+                                          uint16_t *result);
+
+uint16_t subnormal_fast_f16_neg_mul_add(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        uint16_t c);
+
+SubnormalStatus subnormal_batch_f16_neg_mul_add(struct SubnormalEnv *env,
+                                                const uint16_t *a,
+                                                const uint16_t *b,
+                                                const uint16_t *c,
+                                                uint16_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_f16_neg_mul_sub(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          uint16_t b,
+                                          uint16_t c,
+                                          uint16_t *result);
+
+uint16_t subnormal_fast_f16_neg_mul_sub(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        uint16_t b,
+                                        uint16_t c);
+
+SubnormalStatus subnormal_batch_f16_neg_mul_sub(struct SubnormalEnv *env,
+                                                const uint16_t *a,
+                                                const uint16_t *b,
+                                                const uint16_t *c,
+                                                uint16_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_f16_class_mask(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_class_mask(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_class_mask(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f16_recip_estimate(struct SubnormalEnv *env,
+                                             uint16_t a,
+                                             uint16_t *result);
+
+uint16_t subnormal_fast_f16_recip_estimate(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_recip_estimate(struct SubnormalEnv *env,
+                                                   const uint16_t *a,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_rsqrt_estimate(struct SubnormalEnv *env,
+                                             uint16_t a,
+                                             uint16_t *result);
+
+uint16_t subnormal_fast_f16_rsqrt_estimate(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_rsqrt_estimate(struct SubnormalEnv *env,
+                                                   const uint16_t *a,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_recip_step(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         uint16_t *result);
+
+uint16_t subnormal_fast_f16_recip_step(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_f16_recip_step(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               const uint16_t *b,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f16_rsqrt_step(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         uint16_t *result);
+
+uint16_t subnormal_fast_f16_rsqrt_step(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_f16_rsqrt_step(struct SubnormalEnv *env,
+                                               const uint16_t *a,
+                                               const uint16_t *b,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f16_recip_estimate7(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_f16_recip_estimate7(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_recip_estimate7(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_f16_rsqrt_estimate7(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_f16_rsqrt_estimate7(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_rsqrt_estimate7(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_i16(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           int16_t *result);
+
+int16_t subnormal_fast_f16_to_fixed_i16(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_i16(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_u16(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           uint16_t *result);
+
+uint16_t subnormal_fast_f16_to_fixed_u16(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_u16(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_i32(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           int32_t *result);
+
+int32_t subnormal_fast_f16_to_fixed_i32(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_i32(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int32_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_u32(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           uint32_t *result);
+
+uint32_t subnormal_fast_f16_to_fixed_u32(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_u32(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint32_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_i64(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           int64_t *result);
+
+int64_t subnormal_fast_f16_to_fixed_i64(struct SubnormalEnv *env,
+                                        uint16_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_i64(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int64_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_to_fixed_u64(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           int32_t fraction_bits,
+                                           uint64_t *result);
+
+uint64_t subnormal_fast_f16_to_fixed_u64(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_to_fixed_u64(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint64_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f16_from_fixed_i64(struct SubnormalEnv *env,
+                                             int64_t n,
+                                             int32_t fraction_bits,
+                                             uint16_t *result);
+
+uint16_t subnormal_fast_f16_from_fixed_i64(struct SubnormalEnv *env,
+                                           int64_t n,
+                                           int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_from_fixed_i64(struct SubnormalEnv *env,
+                                                   const int64_t *n,
+                                                   const int32_t *fraction_bits,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_from_fixed_u64(struct SubnormalEnv *env,
+                                             uint64_t n,
+                                             int32_t fraction_bits,
+                                             uint16_t *result);
+
+uint16_t subnormal_fast_f16_from_fixed_u64(struct SubnormalEnv *env,
+                                           uint64_t n,
+                                           int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f16_from_fixed_u64(struct SubnormalEnv *env,
+                                                   const uint64_t *n,
+                                                   const int32_t *fraction_bits,
+                                                   uint16_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f16_exp(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_exp(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_exp(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_exp2(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_exp2(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_exp2(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_exp10(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_exp10(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_exp10(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_exp_m1(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_exp_m1(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_exp_m1(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_f16_ln(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_ln(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_ln(struct SubnormalEnv *env,
+                                       const uint16_t *a,
+                                       uint16_t *results,
+                                       size_t count);
+
+SubnormalStatus subnormal_f16_log2(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_log2(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_log2(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_log10(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_log10(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_log10(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_ln_1p(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_ln_1p(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_ln_1p(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_sin(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_sin(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_sin(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_cos(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_cos(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_cos(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_tan(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_tan(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_tan(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_f16_asin(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_asin(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_asin(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_acos(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_acos(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_acos(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_atan(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_atan(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_atan(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_atan2(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t b,
+                                    uint16_t *result);
+
+uint16_t subnormal_fast_f16_atan2(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_f16_atan2(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          const uint16_t *b,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_sinh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_sinh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_sinh(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_cosh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_cosh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_cosh(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_tanh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_tanh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_tanh(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_asinh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_asinh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_asinh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_acosh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_acosh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_acosh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_atanh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_atanh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_atanh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_powf(struct SubnormalEnv *env,
+                                   uint16_t a,
+                                   uint16_t b,
+                                   uint16_t *result);
+
+uint16_t subnormal_fast_f16_powf(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_f16_powf(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         const uint16_t *b,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_rsqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_rsqrt(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_rsqrt(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_f16_cbrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f16_cbrt(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_f16_cbrt(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_f16_hypot(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t b,
+                                    uint16_t *result);
+
+uint16_t subnormal_fast_f16_hypot(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_f16_hypot(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          const uint16_t *b,
+                                          uint16_t *results,
+                                          size_t count);
 
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_f16_compare_quiet(struct SubnormalEnv *env,
@@ -1367,11 +2659,19 @@ SubnormalStatus subnormal_f16_compare_quiet(struct SubnormalEnv *env,
                                             uint16_t b,
                                             int32_t *order);
 
+int32_t subnormal_fast_f16_compare_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
 SubnormalStatus subnormal_f16_compare_signaling(struct SubnormalEnv *env,
                                                 uint16_t a,
                                                 uint16_t b,
                                                 int32_t *order);
+
+int32_t subnormal_fast_f16_compare_signaling(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+// Rounds a decimal or a hex float, as a compiler folds a constant. Other text gives
+// `SUBNORMAL_ERROR_VALUE`.
+SubnormalStatus subnormal_f16_parse(struct SubnormalEnv *env, const char *text, uint16_t *result);
 
 // Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
 SubnormalStatus subnormal_f16_frexp(struct SubnormalEnv *env,
@@ -1401,12 +2701,16 @@ SubnormalStatus subnormal_batch_f16_modf(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_from_i16(struct SubnormalEnv *env, int16_t n, uint16_t *result);
 
+uint16_t subnormal_fast_f16_from_i16(struct SubnormalEnv *env, int16_t n);
+
 SubnormalStatus subnormal_batch_f16_from_i16(struct SubnormalEnv *env,
                                              const int16_t *n,
                                              uint16_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f16_from_u16(struct SubnormalEnv *env, uint16_t n, uint16_t *result);
+
+uint16_t subnormal_fast_f16_from_u16(struct SubnormalEnv *env, uint16_t n);
 
 SubnormalStatus subnormal_batch_f16_from_u16(struct SubnormalEnv *env,
                                              const uint16_t *n,
@@ -1415,12 +2719,16 @@ SubnormalStatus subnormal_batch_f16_from_u16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_from_i32(struct SubnormalEnv *env, int32_t n, uint16_t *result);
 
+uint16_t subnormal_fast_f16_from_i32(struct SubnormalEnv *env, int32_t n);
+
 SubnormalStatus subnormal_batch_f16_from_i32(struct SubnormalEnv *env,
                                              const int32_t *n,
                                              uint16_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f16_from_u32(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+uint16_t subnormal_fast_f16_from_u32(struct SubnormalEnv *env, uint32_t n);
 
 SubnormalStatus subnormal_batch_f16_from_u32(struct SubnormalEnv *env,
                                              const uint32_t *n,
@@ -1429,12 +2737,16 @@ SubnormalStatus subnormal_batch_f16_from_u32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_from_i64(struct SubnormalEnv *env, int64_t n, uint16_t *result);
 
+uint16_t subnormal_fast_f16_from_i64(struct SubnormalEnv *env, int64_t n);
+
 SubnormalStatus subnormal_batch_f16_from_i64(struct SubnormalEnv *env,
                                              const int64_t *n,
                                              uint16_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f16_from_u64(struct SubnormalEnv *env, uint64_t n, uint16_t *result);
+
+uint16_t subnormal_fast_f16_from_u64(struct SubnormalEnv *env, uint64_t n);
 
 SubnormalStatus subnormal_batch_f16_from_u64(struct SubnormalEnv *env,
                                              const uint64_t *n,
@@ -1443,6 +2755,8 @@ SubnormalStatus subnormal_batch_f16_from_u64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_bf16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_f16_to_bf16(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_bf16(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             uint16_t *results,
@@ -1450,12 +2764,16 @@ SubnormalStatus subnormal_batch_f16_to_bf16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f16_to_f32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
 
+uint32_t subnormal_fast_f16_to_f32(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_f16_to_f32(struct SubnormalEnv *env,
                                            const uint16_t *a,
                                            uint32_t *results,
                                            size_t count);
 
 SubnormalStatus subnormal_f16_to_f64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+uint64_t subnormal_fast_f16_to_f64(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_f16_to_f64(struct SubnormalEnv *env,
                                            const uint16_t *a,
@@ -1466,6 +2784,8 @@ SubnormalStatus subnormal_bf16_add(struct SubnormalEnv *env,
                                    uint16_t a,
                                    uint16_t b,
                                    uint16_t *result);
+
+uint16_t subnormal_fast_bf16_add(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_add(struct SubnormalEnv *env,
                                          const uint16_t *a,
@@ -1478,6 +2798,8 @@ SubnormalStatus subnormal_bf16_sub(struct SubnormalEnv *env,
                                    uint16_t b,
                                    uint16_t *result);
 
+uint16_t subnormal_fast_bf16_sub(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_sub(struct SubnormalEnv *env,
                                          const uint16_t *a,
                                          const uint16_t *b,
@@ -1489,6 +2811,8 @@ SubnormalStatus subnormal_bf16_mul(struct SubnormalEnv *env,
                                    uint16_t b,
                                    uint16_t *result);
 
+uint16_t subnormal_fast_bf16_mul(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_mul(struct SubnormalEnv *env,
                                          const uint16_t *a,
                                          const uint16_t *b,
@@ -1499,6 +2823,8 @@ SubnormalStatus subnormal_bf16_div(struct SubnormalEnv *env,
                                    uint16_t a,
                                    uint16_t b,
                                    uint16_t *result);
+
+uint16_t subnormal_fast_bf16_div(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_div(struct SubnormalEnv *env,
                                          const uint16_t *a,
@@ -1512,6 +2838,8 @@ SubnormalStatus subnormal_bf16_mul_add(struct SubnormalEnv *env,
                                        uint16_t c,
                                        uint16_t *result);
 
+uint16_t subnormal_fast_bf16_mul_add(struct SubnormalEnv *env, uint16_t a, uint16_t b, uint16_t c);
+
 SubnormalStatus subnormal_batch_bf16_mul_add(struct SubnormalEnv *env,
                                              const uint16_t *a,
                                              const uint16_t *b,
@@ -1520,6 +2848,8 @@ SubnormalStatus subnormal_batch_bf16_mul_add(struct SubnormalEnv *env,
                                              size_t count);
 
 SubnormalStatus subnormal_bf16_sqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_sqrt(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_sqrt(struct SubnormalEnv *env,
                                           const uint16_t *a,
@@ -1530,6 +2860,8 @@ SubnormalStatus subnormal_bf16_remainder(struct SubnormalEnv *env,
                                          uint16_t a,
                                          uint16_t b,
                                          uint16_t *result);
+
+uint16_t subnormal_fast_bf16_remainder(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_remainder(struct SubnormalEnv *env,
                                                const uint16_t *a,
@@ -1542,6 +2874,8 @@ SubnormalStatus subnormal_bf16_fmod(struct SubnormalEnv *env,
                                     uint16_t b,
                                     uint16_t *result);
 
+uint16_t subnormal_fast_bf16_fmod(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_fmod(struct SubnormalEnv *env,
                                           const uint16_t *a,
                                           const uint16_t *b,
@@ -1552,6 +2886,8 @@ SubnormalStatus subnormal_bf16_round_to_integral(struct SubnormalEnv *env,
                                                  uint16_t a,
                                                  uint16_t *result);
 
+uint16_t subnormal_fast_bf16_round_to_integral(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_round_to_integral(struct SubnormalEnv *env,
                                                        const uint16_t *a,
                                                        uint16_t *results,
@@ -1560,6 +2896,8 @@ SubnormalStatus subnormal_batch_bf16_round_to_integral(struct SubnormalEnv *env,
 SubnormalStatus subnormal_bf16_round_to_integral_exact(struct SubnormalEnv *env,
                                                        uint16_t a,
                                                        uint16_t *result);
+
+uint16_t subnormal_fast_bf16_round_to_integral_exact(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_round_to_integral_exact(struct SubnormalEnv *env,
                                                              const uint16_t *a,
@@ -1571,6 +2909,8 @@ SubnormalStatus subnormal_bf16_scalbn(struct SubnormalEnv *env,
                                       int32_t n,
                                       uint16_t *result);
 
+uint16_t subnormal_fast_bf16_scalbn(struct SubnormalEnv *env, uint16_t a, int32_t n);
+
 SubnormalStatus subnormal_batch_bf16_scalbn(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             const int32_t *n,
@@ -1579,12 +2919,16 @@ SubnormalStatus subnormal_batch_bf16_scalbn(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_logb(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_logb(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_logb(struct SubnormalEnv *env,
                                           const uint16_t *a,
                                           uint16_t *results,
                                           size_t count);
 
 SubnormalStatus subnormal_bf16_next_up(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_next_up(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_next_up(struct SubnormalEnv *env,
                                              const uint16_t *a,
@@ -1593,12 +2937,16 @@ SubnormalStatus subnormal_batch_bf16_next_up(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_next_down(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_next_down(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_next_down(struct SubnormalEnv *env,
                                                const uint16_t *a,
                                                uint16_t *results,
                                                size_t count);
 
 SubnormalStatus subnormal_bf16_sign(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_sign(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_sign(struct SubnormalEnv *env,
                                           const uint16_t *a,
@@ -1607,12 +2955,16 @@ SubnormalStatus subnormal_batch_bf16_sign(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_saturate(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_saturate(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_saturate(struct SubnormalEnv *env,
                                               const uint16_t *a,
                                               uint16_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_bf16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+bool subnormal_fast_bf16_eq(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_eq(struct SubnormalEnv *env,
                                         const uint16_t *a,
@@ -1622,6 +2974,8 @@ SubnormalStatus subnormal_batch_bf16_eq(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
 
+bool subnormal_fast_bf16_lt(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_lt(struct SubnormalEnv *env,
                                         const uint16_t *a,
                                         const uint16_t *b,
@@ -1629,6 +2983,8 @@ SubnormalStatus subnormal_batch_bf16_lt(struct SubnormalEnv *env,
                                         size_t count);
 
 SubnormalStatus subnormal_bf16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b, bool *result);
+
+bool subnormal_fast_bf16_le(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_le(struct SubnormalEnv *env,
                                         const uint16_t *a,
@@ -1641,6 +2997,8 @@ SubnormalStatus subnormal_bf16_eq_signaling(struct SubnormalEnv *env,
                                             uint16_t b,
                                             bool *result);
 
+bool subnormal_fast_bf16_eq_signaling(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_eq_signaling(struct SubnormalEnv *env,
                                                   const uint16_t *a,
                                                   const uint16_t *b,
@@ -1651,6 +3009,8 @@ SubnormalStatus subnormal_bf16_lt_quiet(struct SubnormalEnv *env,
                                         uint16_t a,
                                         uint16_t b,
                                         bool *result);
+
+bool subnormal_fast_bf16_lt_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_lt_quiet(struct SubnormalEnv *env,
                                               const uint16_t *a,
@@ -1663,6 +3023,8 @@ SubnormalStatus subnormal_bf16_le_quiet(struct SubnormalEnv *env,
                                         uint16_t b,
                                         bool *result);
 
+bool subnormal_fast_bf16_le_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_le_quiet(struct SubnormalEnv *env,
                                               const uint16_t *a,
                                               const uint16_t *b,
@@ -1673,6 +3035,8 @@ SubnormalStatus subnormal_bf16_unordered(struct SubnormalEnv *env,
                                          uint16_t a,
                                          uint16_t b,
                                          bool *result);
+
+bool subnormal_fast_bf16_unordered(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_unordered(struct SubnormalEnv *env,
                                                const uint16_t *a,
@@ -1685,6 +3049,8 @@ SubnormalStatus subnormal_bf16_min(struct SubnormalEnv *env,
                                    uint16_t b,
                                    uint16_t *result);
 
+uint16_t subnormal_fast_bf16_min(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_min(struct SubnormalEnv *env,
                                          const uint16_t *a,
                                          const uint16_t *b,
@@ -1695,6 +3061,8 @@ SubnormalStatus subnormal_bf16_max(struct SubnormalEnv *env,
                                    uint16_t a,
                                    uint16_t b,
                                    uint16_t *result);
+
+uint16_t subnormal_fast_bf16_max(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_max(struct SubnormalEnv *env,
                                          const uint16_t *a,
@@ -1707,6 +3075,8 @@ SubnormalStatus subnormal_bf16_minimum(struct SubnormalEnv *env,
                                        uint16_t b,
                                        uint16_t *result);
 
+uint16_t subnormal_fast_bf16_minimum(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_minimum(struct SubnormalEnv *env,
                                              const uint16_t *a,
                                              const uint16_t *b,
@@ -1717,6 +3087,8 @@ SubnormalStatus subnormal_bf16_maximum(struct SubnormalEnv *env,
                                        uint16_t a,
                                        uint16_t b,
                                        uint16_t *result);
+
+uint16_t subnormal_fast_bf16_maximum(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_maximum(struct SubnormalEnv *env,
                                              const uint16_t *a,
@@ -1729,6 +3101,8 @@ SubnormalStatus subnormal_bf16_minimum_magnitude(struct SubnormalEnv *env,
                                                  uint16_t b,
                                                  uint16_t *result);
 
+uint16_t subnormal_fast_bf16_minimum_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_minimum_magnitude(struct SubnormalEnv *env,
                                                        const uint16_t *a,
                                                        const uint16_t *b,
@@ -1739,6 +3113,8 @@ SubnormalStatus subnormal_bf16_maximum_magnitude(struct SubnormalEnv *env,
                                                  uint16_t a,
                                                  uint16_t b,
                                                  uint16_t *result);
+
+uint16_t subnormal_fast_bf16_maximum_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_maximum_magnitude(struct SubnormalEnv *env,
                                                        const uint16_t *a,
@@ -1751,6 +3127,8 @@ SubnormalStatus subnormal_bf16_minimum_number(struct SubnormalEnv *env,
                                               uint16_t b,
                                               uint16_t *result);
 
+uint16_t subnormal_fast_bf16_minimum_number(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_minimum_number(struct SubnormalEnv *env,
                                                     const uint16_t *a,
                                                     const uint16_t *b,
@@ -1761,6 +3139,8 @@ SubnormalStatus subnormal_bf16_maximum_number(struct SubnormalEnv *env,
                                               uint16_t a,
                                               uint16_t b,
                                               uint16_t *result);
+
+uint16_t subnormal_fast_bf16_maximum_number(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_maximum_number(struct SubnormalEnv *env,
                                                     const uint16_t *a,
@@ -1773,6 +3153,10 @@ SubnormalStatus subnormal_bf16_minimum_number_magnitude(struct SubnormalEnv *env
                                                         uint16_t b,
                                                         uint16_t *result);
 
+uint16_t subnormal_fast_bf16_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                      uint16_t a,
+                                                      uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_minimum_number_magnitude(struct SubnormalEnv *env,
                                                               const uint16_t *a,
                                                               const uint16_t *b,
@@ -1783,6 +3167,10 @@ SubnormalStatus subnormal_bf16_maximum_number_magnitude(struct SubnormalEnv *env
                                                         uint16_t a,
                                                         uint16_t b,
                                                         uint16_t *result);
+
+uint16_t subnormal_fast_bf16_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                      uint16_t a,
+                                                      uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_maximum_number_magnitude(struct SubnormalEnv *env,
                                                               const uint16_t *a,
@@ -1795,6 +3183,8 @@ SubnormalStatus subnormal_bf16_min_num(struct SubnormalEnv *env,
                                        uint16_t b,
                                        uint16_t *result);
 
+uint16_t subnormal_fast_bf16_min_num(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_min_num(struct SubnormalEnv *env,
                                              const uint16_t *a,
                                              const uint16_t *b,
@@ -1805,6 +3195,8 @@ SubnormalStatus subnormal_bf16_max_num(struct SubnormalEnv *env,
                                        uint16_t a,
                                        uint16_t b,
                                        uint16_t *result);
+
+uint16_t subnormal_fast_bf16_max_num(struct SubnormalEnv *env, uint16_t a, uint16_t b);
 
 SubnormalStatus subnormal_batch_bf16_max_num(struct SubnormalEnv *env,
                                              const uint16_t *a,
@@ -1817,6 +3209,8 @@ SubnormalStatus subnormal_bf16_min_num_magnitude(struct SubnormalEnv *env,
                                                  uint16_t b,
                                                  uint16_t *result);
 
+uint16_t subnormal_fast_bf16_min_num_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_min_num_magnitude(struct SubnormalEnv *env,
                                                        const uint16_t *a,
                                                        const uint16_t *b,
@@ -1828,6 +3222,8 @@ SubnormalStatus subnormal_bf16_max_num_magnitude(struct SubnormalEnv *env,
                                                  uint16_t b,
                                                  uint16_t *result);
 
+uint16_t subnormal_fast_bf16_max_num_magnitude(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 SubnormalStatus subnormal_batch_bf16_max_num_magnitude(struct SubnormalEnv *env,
                                                        const uint16_t *a,
                                                        const uint16_t *b,
@@ -1836,12 +3232,16 @@ SubnormalStatus subnormal_batch_bf16_max_num_magnitude(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_i16(struct SubnormalEnv *env, uint16_t a, int16_t *result);
 
+int16_t subnormal_fast_bf16_to_i16(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_i16(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             int16_t *results,
                                             size_t count);
 
 SubnormalStatus subnormal_bf16_to_u16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_to_u16(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_to_u16(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1850,12 +3250,16 @@ SubnormalStatus subnormal_batch_bf16_to_u16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_i32(struct SubnormalEnv *env, uint16_t a, int32_t *result);
 
+int32_t subnormal_fast_bf16_to_i32(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_i32(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             int32_t *results,
                                             size_t count);
 
 SubnormalStatus subnormal_bf16_to_u32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
+
+uint32_t subnormal_fast_bf16_to_u32(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_to_u32(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1864,6 +3268,8 @@ SubnormalStatus subnormal_batch_bf16_to_u32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_i64(struct SubnormalEnv *env, uint16_t a, int64_t *result);
 
+int64_t subnormal_fast_bf16_to_i64(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_i64(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             int64_t *results,
@@ -1871,10 +3277,499 @@ SubnormalStatus subnormal_batch_bf16_to_i64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_u64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
 
+uint64_t subnormal_fast_bf16_to_u64(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_u64(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             uint64_t *results,
                                             size_t count);
+
+SubnormalStatus subnormal_bf16_mul_sub(struct SubnormalEnv *env,
+                                       uint16_t a,
+                                       uint16_t b,
+                                       uint16_t c,
+                                       uint16_t *result);
+
+uint16_t subnormal_fast_bf16_mul_sub(struct SubnormalEnv *env, uint16_t a, uint16_t b, uint16_t c);
+
+SubnormalStatus subnormal_batch_bf16_mul_sub(struct SubnormalEnv *env,
+                                             const uint16_t *a,
+                                             const uint16_t *b,
+                                             const uint16_t *c,
+                                             uint16_t *results,
+                                             size_t count);
+
+SubnormalStatus subnormal_bf16_neg_mul_add(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           uint16_t b,
+                                           uint16_t c,
+                                           uint16_t *result);
+
+uint16_t subnormal_fast_bf16_neg_mul_add(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         uint16_t c);
+
+SubnormalStatus subnormal_batch_bf16_neg_mul_add(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const uint16_t *b,
+                                                 const uint16_t *c,
+                                                 uint16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_bf16_neg_mul_sub(struct SubnormalEnv *env,
+                                           uint16_t a,
+                                           uint16_t b,
+                                           uint16_t c,
+                                           uint16_t *result);
+
+uint16_t subnormal_fast_bf16_neg_mul_sub(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         uint16_t b,
+                                         uint16_t c);
+
+SubnormalStatus subnormal_batch_bf16_neg_mul_sub(struct SubnormalEnv *env,
+                                                 const uint16_t *a,
+                                                 const uint16_t *b,
+                                                 const uint16_t *c,
+                                                 uint16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_bf16_class_mask(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_class_mask(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_class_mask(struct SubnormalEnv *env,
+                                                const uint16_t *a,
+                                                uint16_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_bf16_recip_estimate(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_bf16_recip_estimate(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_recip_estimate(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_rsqrt_estimate(struct SubnormalEnv *env,
+                                              uint16_t a,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_bf16_rsqrt_estimate(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_rsqrt_estimate(struct SubnormalEnv *env,
+                                                    const uint16_t *a,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_recip_step(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          uint16_t b,
+                                          uint16_t *result);
+
+uint16_t subnormal_fast_bf16_recip_step(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_bf16_recip_step(struct SubnormalEnv *env,
+                                                const uint16_t *a,
+                                                const uint16_t *b,
+                                                uint16_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_bf16_rsqrt_step(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          uint16_t b,
+                                          uint16_t *result);
+
+uint16_t subnormal_fast_bf16_rsqrt_step(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_bf16_rsqrt_step(struct SubnormalEnv *env,
+                                                const uint16_t *a,
+                                                const uint16_t *b,
+                                                uint16_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_bf16_recip_estimate7(struct SubnormalEnv *env,
+                                               uint16_t a,
+                                               uint16_t *result);
+
+uint16_t subnormal_fast_bf16_recip_estimate7(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_recip_estimate7(struct SubnormalEnv *env,
+                                                     const uint16_t *a,
+                                                     uint16_t *results,
+                                                     size_t count);
+
+SubnormalStatus subnormal_bf16_rsqrt_estimate7(struct SubnormalEnv *env,
+                                               uint16_t a,
+                                               uint16_t *result);
+
+uint16_t subnormal_fast_bf16_rsqrt_estimate7(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_rsqrt_estimate7(struct SubnormalEnv *env,
+                                                     const uint16_t *a,
+                                                     uint16_t *results,
+                                                     size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_i16(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            int16_t *result);
+
+int16_t subnormal_fast_bf16_to_fixed_i16(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_i16(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  int16_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_u16(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            uint16_t *result);
+
+uint16_t subnormal_fast_bf16_to_fixed_u16(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_u16(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  uint16_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_i32(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            int32_t *result);
+
+int32_t subnormal_fast_bf16_to_fixed_i32(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_i32(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  int32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_u32(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            uint32_t *result);
+
+uint32_t subnormal_fast_bf16_to_fixed_u32(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_u32(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  uint32_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_i64(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            int64_t *result);
+
+int64_t subnormal_fast_bf16_to_fixed_i64(struct SubnormalEnv *env,
+                                         uint16_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_i64(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  int64_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_to_fixed_u64(struct SubnormalEnv *env,
+                                            uint16_t a,
+                                            int32_t fraction_bits,
+                                            uint64_t *result);
+
+uint64_t subnormal_fast_bf16_to_fixed_u64(struct SubnormalEnv *env,
+                                          uint16_t a,
+                                          int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_to_fixed_u64(struct SubnormalEnv *env,
+                                                  const uint16_t *a,
+                                                  const int32_t *fraction_bits,
+                                                  uint64_t *results,
+                                                  size_t count);
+
+SubnormalStatus subnormal_bf16_from_fixed_i64(struct SubnormalEnv *env,
+                                              int64_t n,
+                                              int32_t fraction_bits,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_bf16_from_fixed_i64(struct SubnormalEnv *env,
+                                            int64_t n,
+                                            int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_from_fixed_i64(struct SubnormalEnv *env,
+                                                    const int64_t *n,
+                                                    const int32_t *fraction_bits,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_from_fixed_u64(struct SubnormalEnv *env,
+                                              uint64_t n,
+                                              int32_t fraction_bits,
+                                              uint16_t *result);
+
+uint16_t subnormal_fast_bf16_from_fixed_u64(struct SubnormalEnv *env,
+                                            uint64_t n,
+                                            int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_bf16_from_fixed_u64(struct SubnormalEnv *env,
+                                                    const uint64_t *n,
+                                                    const int32_t *fraction_bits,
+                                                    uint16_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_bf16_exp(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_exp(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_exp(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_exp2(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_exp2(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_exp2(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_exp10(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_exp10(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_exp10(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_exp_m1(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_exp_m1(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_exp_m1(struct SubnormalEnv *env,
+                                            const uint16_t *a,
+                                            uint16_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_bf16_ln(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_ln(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_ln(struct SubnormalEnv *env,
+                                        const uint16_t *a,
+                                        uint16_t *results,
+                                        size_t count);
+
+SubnormalStatus subnormal_bf16_log2(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_log2(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_log2(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_log10(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_log10(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_log10(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_ln_1p(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_ln_1p(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_ln_1p(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_sin(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_sin(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_sin(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_cos(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_cos(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_cos(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_tan(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_tan(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_tan(struct SubnormalEnv *env,
+                                         const uint16_t *a,
+                                         uint16_t *results,
+                                         size_t count);
+
+SubnormalStatus subnormal_bf16_asin(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_asin(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_asin(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_acos(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_acos(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_acos(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_atan(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_atan(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_atan(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_atan2(struct SubnormalEnv *env,
+                                     uint16_t a,
+                                     uint16_t b,
+                                     uint16_t *result);
+
+uint16_t subnormal_fast_bf16_atan2(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_bf16_atan2(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           const uint16_t *b,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_sinh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_sinh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_sinh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_cosh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_cosh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_cosh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_tanh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_tanh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_tanh(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_asinh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_asinh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_asinh(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_acosh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_acosh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_acosh(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_atanh(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_atanh(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_atanh(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_powf(struct SubnormalEnv *env,
+                                    uint16_t a,
+                                    uint16_t b,
+                                    uint16_t *result);
+
+uint16_t subnormal_fast_bf16_powf(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_bf16_powf(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          const uint16_t *b,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_rsqrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_rsqrt(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_rsqrt(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           uint16_t *results,
+                                           size_t count);
+
+SubnormalStatus subnormal_bf16_cbrt(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_cbrt(struct SubnormalEnv *env, uint16_t a);
+
+SubnormalStatus subnormal_batch_bf16_cbrt(struct SubnormalEnv *env,
+                                          const uint16_t *a,
+                                          uint16_t *results,
+                                          size_t count);
+
+SubnormalStatus subnormal_bf16_hypot(struct SubnormalEnv *env,
+                                     uint16_t a,
+                                     uint16_t b,
+                                     uint16_t *result);
+
+uint16_t subnormal_fast_bf16_hypot(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+SubnormalStatus subnormal_batch_bf16_hypot(struct SubnormalEnv *env,
+                                           const uint16_t *a,
+                                           const uint16_t *b,
+                                           uint16_t *results,
+                                           size_t count);
 
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_bf16_compare_quiet(struct SubnormalEnv *env,
@@ -1882,11 +3777,19 @@ SubnormalStatus subnormal_bf16_compare_quiet(struct SubnormalEnv *env,
                                              uint16_t b,
                                              int32_t *order);
 
+int32_t subnormal_fast_bf16_compare_quiet(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
 SubnormalStatus subnormal_bf16_compare_signaling(struct SubnormalEnv *env,
                                                  uint16_t a,
                                                  uint16_t b,
                                                  int32_t *order);
+
+int32_t subnormal_fast_bf16_compare_signaling(struct SubnormalEnv *env, uint16_t a, uint16_t b);
+
+// Rounds a decimal or a hex float, as a compiler folds a constant. Other text gives
+// `SUBNORMAL_ERROR_VALUE`.
+SubnormalStatus subnormal_bf16_parse(struct SubnormalEnv *env, const char *text, uint16_t *result);
 
 // Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
 SubnormalStatus subnormal_bf16_frexp(struct SubnormalEnv *env,
@@ -1916,12 +3819,16 @@ SubnormalStatus subnormal_batch_bf16_modf(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_from_i16(struct SubnormalEnv *env, int16_t n, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_from_i16(struct SubnormalEnv *env, int16_t n);
+
 SubnormalStatus subnormal_batch_bf16_from_i16(struct SubnormalEnv *env,
                                               const int16_t *n,
                                               uint16_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_bf16_from_u16(struct SubnormalEnv *env, uint16_t n, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_from_u16(struct SubnormalEnv *env, uint16_t n);
 
 SubnormalStatus subnormal_batch_bf16_from_u16(struct SubnormalEnv *env,
                                               const uint16_t *n,
@@ -1930,12 +3837,16 @@ SubnormalStatus subnormal_batch_bf16_from_u16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_from_i32(struct SubnormalEnv *env, int32_t n, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_from_i32(struct SubnormalEnv *env, int32_t n);
+
 SubnormalStatus subnormal_batch_bf16_from_i32(struct SubnormalEnv *env,
                                               const int32_t *n,
                                               uint16_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_bf16_from_u32(struct SubnormalEnv *env, uint32_t n, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_from_u32(struct SubnormalEnv *env, uint32_t n);
 
 SubnormalStatus subnormal_batch_bf16_from_u32(struct SubnormalEnv *env,
                                               const uint32_t *n,
@@ -1944,12 +3855,16 @@ SubnormalStatus subnormal_batch_bf16_from_u32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_from_i64(struct SubnormalEnv *env, int64_t n, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_from_i64(struct SubnormalEnv *env, int64_t n);
+
 SubnormalStatus subnormal_batch_bf16_from_i64(struct SubnormalEnv *env,
                                               const int64_t *n,
                                               uint16_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_bf16_from_u64(struct SubnormalEnv *env, uint64_t n, uint16_t *result);
+
+uint16_t subnormal_fast_bf16_from_u64(struct SubnormalEnv *env, uint64_t n);
 
 SubnormalStatus subnormal_batch_bf16_from_u64(struct SubnormalEnv *env,
                                               const uint64_t *n,
@@ -1958,6 +3873,8 @@ SubnormalStatus subnormal_batch_bf16_from_u64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_f16(struct SubnormalEnv *env, uint16_t a, uint16_t *result);
 
+uint16_t subnormal_fast_bf16_to_f16(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_f16(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             uint16_t *results,
@@ -1965,12 +3882,16 @@ SubnormalStatus subnormal_batch_bf16_to_f16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_bf16_to_f32(struct SubnormalEnv *env, uint16_t a, uint32_t *result);
 
+uint32_t subnormal_fast_bf16_to_f32(struct SubnormalEnv *env, uint16_t a);
+
 SubnormalStatus subnormal_batch_bf16_to_f32(struct SubnormalEnv *env,
                                             const uint16_t *a,
                                             uint32_t *results,
                                             size_t count);
 
 SubnormalStatus subnormal_bf16_to_f64(struct SubnormalEnv *env, uint16_t a, uint64_t *result);
+
+uint64_t subnormal_fast_bf16_to_f64(struct SubnormalEnv *env, uint16_t a);
 
 SubnormalStatus subnormal_batch_bf16_to_f64(struct SubnormalEnv *env,
                                             const uint16_t *a,
@@ -1981,6 +3902,8 @@ SubnormalStatus subnormal_f64_add(struct SubnormalEnv *env,
                                   uint64_t a,
                                   uint64_t b,
                                   uint64_t *result);
+
+uint64_t subnormal_fast_f64_add(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_add(struct SubnormalEnv *env,
                                         const uint64_t *a,
@@ -1993,6 +3916,8 @@ SubnormalStatus subnormal_f64_sub(struct SubnormalEnv *env,
                                   uint64_t b,
                                   uint64_t *result);
 
+uint64_t subnormal_fast_f64_sub(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_sub(struct SubnormalEnv *env,
                                         const uint64_t *a,
                                         const uint64_t *b,
@@ -2004,6 +3929,8 @@ SubnormalStatus subnormal_f64_mul(struct SubnormalEnv *env,
                                   uint64_t b,
                                   uint64_t *result);
 
+uint64_t subnormal_fast_f64_mul(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_mul(struct SubnormalEnv *env,
                                         const uint64_t *a,
                                         const uint64_t *b,
@@ -2014,6 +3941,8 @@ SubnormalStatus subnormal_f64_div(struct SubnormalEnv *env,
                                   uint64_t a,
                                   uint64_t b,
                                   uint64_t *result);
+
+uint64_t subnormal_fast_f64_div(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_div(struct SubnormalEnv *env,
                                         const uint64_t *a,
@@ -2027,6 +3956,8 @@ SubnormalStatus subnormal_f64_mul_add(struct SubnormalEnv *env,
                                       uint64_t c,
                                       uint64_t *result);
 
+uint64_t subnormal_fast_f64_mul_add(struct SubnormalEnv *env, uint64_t a, uint64_t b, uint64_t c);
+
 SubnormalStatus subnormal_batch_f64_mul_add(struct SubnormalEnv *env,
                                             const uint64_t *a,
                                             const uint64_t *b,
@@ -2035,6 +3966,8 @@ SubnormalStatus subnormal_batch_f64_mul_add(struct SubnormalEnv *env,
                                             size_t count);
 
 SubnormalStatus subnormal_f64_sqrt(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+uint64_t subnormal_fast_f64_sqrt(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_sqrt(struct SubnormalEnv *env,
                                          const uint64_t *a,
@@ -2045,6 +3978,8 @@ SubnormalStatus subnormal_f64_remainder(struct SubnormalEnv *env,
                                         uint64_t a,
                                         uint64_t b,
                                         uint64_t *result);
+
+uint64_t subnormal_fast_f64_remainder(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_remainder(struct SubnormalEnv *env,
                                               const uint64_t *a,
@@ -2057,6 +3992,8 @@ SubnormalStatus subnormal_f64_fmod(struct SubnormalEnv *env,
                                    uint64_t b,
                                    uint64_t *result);
 
+uint64_t subnormal_fast_f64_fmod(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_fmod(struct SubnormalEnv *env,
                                          const uint64_t *a,
                                          const uint64_t *b,
@@ -2067,6 +4004,8 @@ SubnormalStatus subnormal_f64_round_to_integral(struct SubnormalEnv *env,
                                                 uint64_t a,
                                                 uint64_t *result);
 
+uint64_t subnormal_fast_f64_round_to_integral(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_round_to_integral(struct SubnormalEnv *env,
                                                       const uint64_t *a,
                                                       uint64_t *results,
@@ -2075,6 +4014,8 @@ SubnormalStatus subnormal_batch_f64_round_to_integral(struct SubnormalEnv *env,
 SubnormalStatus subnormal_f64_round_to_integral_exact(struct SubnormalEnv *env,
                                                       uint64_t a,
                                                       uint64_t *result);
+
+uint64_t subnormal_fast_f64_round_to_integral_exact(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_round_to_integral_exact(struct SubnormalEnv *env,
                                                             const uint64_t *a,
@@ -2086,6 +4027,8 @@ SubnormalStatus subnormal_f64_scalbn(struct SubnormalEnv *env,
                                      int32_t n,
                                      uint64_t *result);
 
+uint64_t subnormal_fast_f64_scalbn(struct SubnormalEnv *env, uint64_t a, int32_t n);
+
 SubnormalStatus subnormal_batch_f64_scalbn(struct SubnormalEnv *env,
                                            const uint64_t *a,
                                            const int32_t *n,
@@ -2094,12 +4037,16 @@ SubnormalStatus subnormal_batch_f64_scalbn(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_logb(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
 
+uint64_t subnormal_fast_f64_logb(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_logb(struct SubnormalEnv *env,
                                          const uint64_t *a,
                                          uint64_t *results,
                                          size_t count);
 
 SubnormalStatus subnormal_f64_next_up(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+uint64_t subnormal_fast_f64_next_up(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_next_up(struct SubnormalEnv *env,
                                             const uint64_t *a,
@@ -2108,12 +4055,16 @@ SubnormalStatus subnormal_batch_f64_next_up(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_next_down(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
 
+uint64_t subnormal_fast_f64_next_down(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_next_down(struct SubnormalEnv *env,
                                               const uint64_t *a,
                                               uint64_t *results,
                                               size_t count);
 
 SubnormalStatus subnormal_f64_sign(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
+
+uint64_t subnormal_fast_f64_sign(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_sign(struct SubnormalEnv *env,
                                          const uint64_t *a,
@@ -2122,12 +4073,16 @@ SubnormalStatus subnormal_batch_f64_sign(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_saturate(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
 
+uint64_t subnormal_fast_f64_saturate(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_saturate(struct SubnormalEnv *env,
                                              const uint64_t *a,
                                              uint64_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f64_eq(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
+
+bool subnormal_fast_f64_eq(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_eq(struct SubnormalEnv *env,
                                        const uint64_t *a,
@@ -2137,6 +4092,8 @@ SubnormalStatus subnormal_batch_f64_eq(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_lt(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
 
+bool subnormal_fast_f64_lt(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_lt(struct SubnormalEnv *env,
                                        const uint64_t *a,
                                        const uint64_t *b,
@@ -2144,6 +4101,8 @@ SubnormalStatus subnormal_batch_f64_lt(struct SubnormalEnv *env,
                                        size_t count);
 
 SubnormalStatus subnormal_f64_le(struct SubnormalEnv *env, uint64_t a, uint64_t b, bool *result);
+
+bool subnormal_fast_f64_le(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_le(struct SubnormalEnv *env,
                                        const uint64_t *a,
@@ -2156,6 +4115,8 @@ SubnormalStatus subnormal_f64_eq_signaling(struct SubnormalEnv *env,
                                            uint64_t b,
                                            bool *result);
 
+bool subnormal_fast_f64_eq_signaling(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_eq_signaling(struct SubnormalEnv *env,
                                                  const uint64_t *a,
                                                  const uint64_t *b,
@@ -2166,6 +4127,8 @@ SubnormalStatus subnormal_f64_lt_quiet(struct SubnormalEnv *env,
                                        uint64_t a,
                                        uint64_t b,
                                        bool *result);
+
+bool subnormal_fast_f64_lt_quiet(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_lt_quiet(struct SubnormalEnv *env,
                                              const uint64_t *a,
@@ -2178,6 +4141,8 @@ SubnormalStatus subnormal_f64_le_quiet(struct SubnormalEnv *env,
                                        uint64_t b,
                                        bool *result);
 
+bool subnormal_fast_f64_le_quiet(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_le_quiet(struct SubnormalEnv *env,
                                              const uint64_t *a,
                                              const uint64_t *b,
@@ -2188,6 +4153,8 @@ SubnormalStatus subnormal_f64_unordered(struct SubnormalEnv *env,
                                         uint64_t a,
                                         uint64_t b,
                                         bool *result);
+
+bool subnormal_fast_f64_unordered(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_unordered(struct SubnormalEnv *env,
                                               const uint64_t *a,
@@ -2200,6 +4167,8 @@ SubnormalStatus subnormal_f64_min(struct SubnormalEnv *env,
                                   uint64_t b,
                                   uint64_t *result);
 
+uint64_t subnormal_fast_f64_min(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_min(struct SubnormalEnv *env,
                                         const uint64_t *a,
                                         const uint64_t *b,
@@ -2210,6 +4179,8 @@ SubnormalStatus subnormal_f64_max(struct SubnormalEnv *env,
                                   uint64_t a,
                                   uint64_t b,
                                   uint64_t *result);
+
+uint64_t subnormal_fast_f64_max(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_max(struct SubnormalEnv *env,
                                         const uint64_t *a,
@@ -2222,6 +4193,8 @@ SubnormalStatus subnormal_f64_minimum(struct SubnormalEnv *env,
                                       uint64_t b,
                                       uint64_t *result);
 
+uint64_t subnormal_fast_f64_minimum(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_minimum(struct SubnormalEnv *env,
                                             const uint64_t *a,
                                             const uint64_t *b,
@@ -2232,6 +4205,8 @@ SubnormalStatus subnormal_f64_maximum(struct SubnormalEnv *env,
                                       uint64_t a,
                                       uint64_t b,
                                       uint64_t *result);
+
+uint64_t subnormal_fast_f64_maximum(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_maximum(struct SubnormalEnv *env,
                                             const uint64_t *a,
@@ -2244,6 +4219,8 @@ SubnormalStatus subnormal_f64_minimum_magnitude(struct SubnormalEnv *env,
                                                 uint64_t b,
                                                 uint64_t *result);
 
+uint64_t subnormal_fast_f64_minimum_magnitude(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_minimum_magnitude(struct SubnormalEnv *env,
                                                       const uint64_t *a,
                                                       const uint64_t *b,
@@ -2254,6 +4231,8 @@ SubnormalStatus subnormal_f64_maximum_magnitude(struct SubnormalEnv *env,
                                                 uint64_t a,
                                                 uint64_t b,
                                                 uint64_t *result);
+
+uint64_t subnormal_fast_f64_maximum_magnitude(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_maximum_magnitude(struct SubnormalEnv *env,
                                                       const uint64_t *a,
@@ -2266,6 +4245,8 @@ SubnormalStatus subnormal_f64_minimum_number(struct SubnormalEnv *env,
                                              uint64_t b,
                                              uint64_t *result);
 
+uint64_t subnormal_fast_f64_minimum_number(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_minimum_number(struct SubnormalEnv *env,
                                                    const uint64_t *a,
                                                    const uint64_t *b,
@@ -2276,6 +4257,8 @@ SubnormalStatus subnormal_f64_maximum_number(struct SubnormalEnv *env,
                                              uint64_t a,
                                              uint64_t b,
                                              uint64_t *result);
+
+uint64_t subnormal_fast_f64_maximum_number(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_maximum_number(struct SubnormalEnv *env,
                                                    const uint64_t *a,
@@ -2288,6 +4271,10 @@ SubnormalStatus subnormal_f64_minimum_number_magnitude(struct SubnormalEnv *env,
                                                        uint64_t b,
                                                        uint64_t *result);
 
+uint64_t subnormal_fast_f64_minimum_number_magnitude(struct SubnormalEnv *env,
+                                                     uint64_t a,
+                                                     uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_minimum_number_magnitude(struct SubnormalEnv *env,
                                                              const uint64_t *a,
                                                              const uint64_t *b,
@@ -2298,6 +4285,10 @@ SubnormalStatus subnormal_f64_maximum_number_magnitude(struct SubnormalEnv *env,
                                                        uint64_t a,
                                                        uint64_t b,
                                                        uint64_t *result);
+
+uint64_t subnormal_fast_f64_maximum_number_magnitude(struct SubnormalEnv *env,
+                                                     uint64_t a,
+                                                     uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_maximum_number_magnitude(struct SubnormalEnv *env,
                                                              const uint64_t *a,
@@ -2310,6 +4301,8 @@ SubnormalStatus subnormal_f64_min_num(struct SubnormalEnv *env,
                                       uint64_t b,
                                       uint64_t *result);
 
+uint64_t subnormal_fast_f64_min_num(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_min_num(struct SubnormalEnv *env,
                                             const uint64_t *a,
                                             const uint64_t *b,
@@ -2320,6 +4313,8 @@ SubnormalStatus subnormal_f64_max_num(struct SubnormalEnv *env,
                                       uint64_t a,
                                       uint64_t b,
                                       uint64_t *result);
+
+uint64_t subnormal_fast_f64_max_num(struct SubnormalEnv *env, uint64_t a, uint64_t b);
 
 SubnormalStatus subnormal_batch_f64_max_num(struct SubnormalEnv *env,
                                             const uint64_t *a,
@@ -2332,6 +4327,8 @@ SubnormalStatus subnormal_f64_min_num_magnitude(struct SubnormalEnv *env,
                                                 uint64_t b,
                                                 uint64_t *result);
 
+uint64_t subnormal_fast_f64_min_num_magnitude(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_min_num_magnitude(struct SubnormalEnv *env,
                                                       const uint64_t *a,
                                                       const uint64_t *b,
@@ -2343,6 +4340,8 @@ SubnormalStatus subnormal_f64_max_num_magnitude(struct SubnormalEnv *env,
                                                 uint64_t b,
                                                 uint64_t *result);
 
+uint64_t subnormal_fast_f64_max_num_magnitude(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 SubnormalStatus subnormal_batch_f64_max_num_magnitude(struct SubnormalEnv *env,
                                                       const uint64_t *a,
                                                       const uint64_t *b,
@@ -2351,12 +4350,16 @@ SubnormalStatus subnormal_batch_f64_max_num_magnitude(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_to_i16(struct SubnormalEnv *env, uint64_t a, int16_t *result);
 
+int16_t subnormal_fast_f64_to_i16(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_to_i16(struct SubnormalEnv *env,
                                            const uint64_t *a,
                                            int16_t *results,
                                            size_t count);
 
 SubnormalStatus subnormal_f64_to_u16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f64_to_u16(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_to_u16(struct SubnormalEnv *env,
                                            const uint64_t *a,
@@ -2365,12 +4368,16 @@ SubnormalStatus subnormal_batch_f64_to_u16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_to_i32(struct SubnormalEnv *env, uint64_t a, int32_t *result);
 
+int32_t subnormal_fast_f64_to_i32(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_to_i32(struct SubnormalEnv *env,
                                            const uint64_t *a,
                                            int32_t *results,
                                            size_t count);
 
 SubnormalStatus subnormal_f64_to_u32(struct SubnormalEnv *env, uint64_t a, uint32_t *result);
+
+uint32_t subnormal_fast_f64_to_u32(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_to_u32(struct SubnormalEnv *env,
                                            const uint64_t *a,
@@ -2379,6 +4386,8 @@ SubnormalStatus subnormal_batch_f64_to_u32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_to_i64(struct SubnormalEnv *env, uint64_t a, int64_t *result);
 
+int64_t subnormal_fast_f64_to_i64(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_to_i64(struct SubnormalEnv *env,
                                            const uint64_t *a,
                                            int64_t *results,
@@ -2386,10 +4395,262 @@ SubnormalStatus subnormal_batch_f64_to_i64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_to_u64(struct SubnormalEnv *env, uint64_t a, uint64_t *result);
 
+uint64_t subnormal_fast_f64_to_u64(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_to_u64(struct SubnormalEnv *env,
                                            const uint64_t *a,
                                            uint64_t *results,
                                            size_t count);
+
+SubnormalStatus subnormal_f64_mul_sub(struct SubnormalEnv *env,
+                                      uint64_t a,
+                                      uint64_t b,
+                                      uint64_t c,
+                                      uint64_t *result);
+
+uint64_t subnormal_fast_f64_mul_sub(struct SubnormalEnv *env, uint64_t a, uint64_t b, uint64_t c);
+
+SubnormalStatus subnormal_batch_f64_mul_sub(struct SubnormalEnv *env,
+                                            const uint64_t *a,
+                                            const uint64_t *b,
+                                            const uint64_t *c,
+                                            uint64_t *results,
+                                            size_t count);
+
+SubnormalStatus subnormal_f64_neg_mul_add(struct SubnormalEnv *env,
+                                          uint64_t a,
+                                          uint64_t b,
+                                          uint64_t c,
+                                          uint64_t *result);
+
+uint64_t subnormal_fast_f64_neg_mul_add(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        uint64_t b,
+                                        uint64_t c);
+
+SubnormalStatus subnormal_batch_f64_neg_mul_add(struct SubnormalEnv *env,
+                                                const uint64_t *a,
+                                                const uint64_t *b,
+                                                const uint64_t *c,
+                                                uint64_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_f64_neg_mul_sub(struct SubnormalEnv *env,
+                                          uint64_t a,
+                                          uint64_t b,
+                                          uint64_t c,
+                                          uint64_t *result);
+
+uint64_t subnormal_fast_f64_neg_mul_sub(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        uint64_t b,
+                                        uint64_t c);
+
+SubnormalStatus subnormal_batch_f64_neg_mul_sub(struct SubnormalEnv *env,
+                                                const uint64_t *a,
+                                                const uint64_t *b,
+                                                const uint64_t *c,
+                                                uint64_t *results,
+                                                size_t count);
+
+SubnormalStatus subnormal_f64_class_mask(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f64_class_mask(struct SubnormalEnv *env, uint64_t a);
+
+SubnormalStatus subnormal_batch_f64_class_mask(struct SubnormalEnv *env,
+                                               const uint64_t *a,
+                                               uint16_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f64_recip_estimate(struct SubnormalEnv *env,
+                                             uint64_t a,
+                                             uint64_t *result);
+
+uint64_t subnormal_fast_f64_recip_estimate(struct SubnormalEnv *env, uint64_t a);
+
+SubnormalStatus subnormal_batch_f64_recip_estimate(struct SubnormalEnv *env,
+                                                   const uint64_t *a,
+                                                   uint64_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f64_rsqrt_estimate(struct SubnormalEnv *env,
+                                             uint64_t a,
+                                             uint64_t *result);
+
+uint64_t subnormal_fast_f64_rsqrt_estimate(struct SubnormalEnv *env, uint64_t a);
+
+SubnormalStatus subnormal_batch_f64_rsqrt_estimate(struct SubnormalEnv *env,
+                                                   const uint64_t *a,
+                                                   uint64_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f64_recip_step(struct SubnormalEnv *env,
+                                         uint64_t a,
+                                         uint64_t b,
+                                         uint64_t *result);
+
+uint64_t subnormal_fast_f64_recip_step(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
+SubnormalStatus subnormal_batch_f64_recip_step(struct SubnormalEnv *env,
+                                               const uint64_t *a,
+                                               const uint64_t *b,
+                                               uint64_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f64_rsqrt_step(struct SubnormalEnv *env,
+                                         uint64_t a,
+                                         uint64_t b,
+                                         uint64_t *result);
+
+uint64_t subnormal_fast_f64_rsqrt_step(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
+SubnormalStatus subnormal_batch_f64_rsqrt_step(struct SubnormalEnv *env,
+                                               const uint64_t *a,
+                                               const uint64_t *b,
+                                               uint64_t *results,
+                                               size_t count);
+
+SubnormalStatus subnormal_f64_recip_estimate7(struct SubnormalEnv *env,
+                                              uint64_t a,
+                                              uint64_t *result);
+
+uint64_t subnormal_fast_f64_recip_estimate7(struct SubnormalEnv *env, uint64_t a);
+
+SubnormalStatus subnormal_batch_f64_recip_estimate7(struct SubnormalEnv *env,
+                                                    const uint64_t *a,
+                                                    uint64_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_f64_rsqrt_estimate7(struct SubnormalEnv *env,
+                                              uint64_t a,
+                                              uint64_t *result);
+
+uint64_t subnormal_fast_f64_rsqrt_estimate7(struct SubnormalEnv *env, uint64_t a);
+
+SubnormalStatus subnormal_batch_f64_rsqrt_estimate7(struct SubnormalEnv *env,
+                                                    const uint64_t *a,
+                                                    uint64_t *results,
+                                                    size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_i16(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           int16_t *result);
+
+int16_t subnormal_fast_f64_to_fixed_i16(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_i16(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_u16(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           uint16_t *result);
+
+uint16_t subnormal_fast_f64_to_fixed_u16(struct SubnormalEnv *env,
+                                         uint64_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_u16(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint16_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_i32(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           int32_t *result);
+
+int32_t subnormal_fast_f64_to_fixed_i32(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_i32(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int32_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_u32(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           uint32_t *result);
+
+uint32_t subnormal_fast_f64_to_fixed_u32(struct SubnormalEnv *env,
+                                         uint64_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_u32(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint32_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_i64(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           int64_t *result);
+
+int64_t subnormal_fast_f64_to_fixed_i64(struct SubnormalEnv *env,
+                                        uint64_t a,
+                                        int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_i64(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 int64_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_to_fixed_u64(struct SubnormalEnv *env,
+                                           uint64_t a,
+                                           int32_t fraction_bits,
+                                           uint64_t *result);
+
+uint64_t subnormal_fast_f64_to_fixed_u64(struct SubnormalEnv *env,
+                                         uint64_t a,
+                                         int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_to_fixed_u64(struct SubnormalEnv *env,
+                                                 const uint64_t *a,
+                                                 const int32_t *fraction_bits,
+                                                 uint64_t *results,
+                                                 size_t count);
+
+SubnormalStatus subnormal_f64_from_fixed_i64(struct SubnormalEnv *env,
+                                             int64_t n,
+                                             int32_t fraction_bits,
+                                             uint64_t *result);
+
+uint64_t subnormal_fast_f64_from_fixed_i64(struct SubnormalEnv *env,
+                                           int64_t n,
+                                           int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_from_fixed_i64(struct SubnormalEnv *env,
+                                                   const int64_t *n,
+                                                   const int32_t *fraction_bits,
+                                                   uint64_t *results,
+                                                   size_t count);
+
+SubnormalStatus subnormal_f64_from_fixed_u64(struct SubnormalEnv *env,
+                                             uint64_t n,
+                                             int32_t fraction_bits,
+                                             uint64_t *result);
+
+uint64_t subnormal_fast_f64_from_fixed_u64(struct SubnormalEnv *env,
+                                           uint64_t n,
+                                           int32_t fraction_bits);
+
+SubnormalStatus subnormal_batch_f64_from_fixed_u64(struct SubnormalEnv *env,
+                                                   const uint64_t *n,
+                                                   const int32_t *fraction_bits,
+                                                   uint64_t *results,
+                                                   size_t count);
 
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
 SubnormalStatus subnormal_f64_compare_quiet(struct SubnormalEnv *env,
@@ -2397,11 +4658,19 @@ SubnormalStatus subnormal_f64_compare_quiet(struct SubnormalEnv *env,
                                             uint64_t b,
                                             int32_t *order);
 
+int32_t subnormal_fast_f64_compare_quiet(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
 // Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
 SubnormalStatus subnormal_f64_compare_signaling(struct SubnormalEnv *env,
                                                 uint64_t a,
                                                 uint64_t b,
                                                 int32_t *order);
+
+int32_t subnormal_fast_f64_compare_signaling(struct SubnormalEnv *env, uint64_t a, uint64_t b);
+
+// Rounds a decimal or a hex float, as a compiler folds a constant. Other text gives
+// `SUBNORMAL_ERROR_VALUE`.
+SubnormalStatus subnormal_f64_parse(struct SubnormalEnv *env, const char *text, uint64_t *result);
 
 // Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
 SubnormalStatus subnormal_f64_frexp(struct SubnormalEnv *env,
@@ -2429,7 +4698,47 @@ SubnormalStatus subnormal_batch_f64_modf(struct SubnormalEnv *env,
                                          uint64_t *wholes,
                                          size_t count);
 
+void subnormal_fast_f64x4_add(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
+void subnormal_fast_f64x4_sub(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
+void subnormal_fast_f64x4_mul(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
+void subnormal_fast_f64x4_div(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
+void subnormal_fast_f64x4_mul_add(struct SubnormalEnv *env,
+                                  const uint64_t *a,
+                                  const uint64_t *b,
+                                  const uint64_t *c,
+                                  uint64_t *results);
+
+void subnormal_fast_f64x4_sqrt(struct SubnormalEnv *env, const uint64_t *a, uint64_t *results);
+
+void subnormal_fast_f64x4_min(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
+void subnormal_fast_f64x4_max(struct SubnormalEnv *env,
+                              const uint64_t *a,
+                              const uint64_t *b,
+                              uint64_t *results);
+
 SubnormalStatus subnormal_f64_from_i16(struct SubnormalEnv *env, int16_t n, uint64_t *result);
+
+uint64_t subnormal_fast_f64_from_i16(struct SubnormalEnv *env, int16_t n);
 
 SubnormalStatus subnormal_batch_f64_from_i16(struct SubnormalEnv *env,
                                              const int16_t *n,
@@ -2438,12 +4747,16 @@ SubnormalStatus subnormal_batch_f64_from_i16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_from_u16(struct SubnormalEnv *env, uint16_t n, uint64_t *result);
 
+uint64_t subnormal_fast_f64_from_u16(struct SubnormalEnv *env, uint16_t n);
+
 SubnormalStatus subnormal_batch_f64_from_u16(struct SubnormalEnv *env,
                                              const uint16_t *n,
                                              uint64_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f64_from_i32(struct SubnormalEnv *env, int32_t n, uint64_t *result);
+
+uint64_t subnormal_fast_f64_from_i32(struct SubnormalEnv *env, int32_t n);
 
 SubnormalStatus subnormal_batch_f64_from_i32(struct SubnormalEnv *env,
                                              const int32_t *n,
@@ -2452,12 +4765,16 @@ SubnormalStatus subnormal_batch_f64_from_i32(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_from_u32(struct SubnormalEnv *env, uint32_t n, uint64_t *result);
 
+uint64_t subnormal_fast_f64_from_u32(struct SubnormalEnv *env, uint32_t n);
+
 SubnormalStatus subnormal_batch_f64_from_u32(struct SubnormalEnv *env,
                                              const uint32_t *n,
                                              uint64_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f64_from_i64(struct SubnormalEnv *env, int64_t n, uint64_t *result);
+
+uint64_t subnormal_fast_f64_from_i64(struct SubnormalEnv *env, int64_t n);
 
 SubnormalStatus subnormal_batch_f64_from_i64(struct SubnormalEnv *env,
                                              const int64_t *n,
@@ -2466,12 +4783,16 @@ SubnormalStatus subnormal_batch_f64_from_i64(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_from_u64(struct SubnormalEnv *env, uint64_t n, uint64_t *result);
 
+uint64_t subnormal_fast_f64_from_u64(struct SubnormalEnv *env, uint64_t n);
+
 SubnormalStatus subnormal_batch_f64_from_u64(struct SubnormalEnv *env,
                                              const uint64_t *n,
                                              uint64_t *results,
                                              size_t count);
 
 SubnormalStatus subnormal_f64_to_f16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
+
+uint16_t subnormal_fast_f64_to_f16(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_to_f16(struct SubnormalEnv *env,
                                            const uint64_t *a,
@@ -2480,12 +4801,16 @@ SubnormalStatus subnormal_batch_f64_to_f16(struct SubnormalEnv *env,
 
 SubnormalStatus subnormal_f64_to_bf16(struct SubnormalEnv *env, uint64_t a, uint16_t *result);
 
+uint16_t subnormal_fast_f64_to_bf16(struct SubnormalEnv *env, uint64_t a);
+
 SubnormalStatus subnormal_batch_f64_to_bf16(struct SubnormalEnv *env,
                                             const uint64_t *a,
                                             uint16_t *results,
                                             size_t count);
 
 SubnormalStatus subnormal_f64_to_f32(struct SubnormalEnv *env, uint64_t a, uint32_t *result);
+
+uint32_t subnormal_fast_f64_to_f32(struct SubnormalEnv *env, uint64_t a);
 
 SubnormalStatus subnormal_batch_f64_to_f32(struct SubnormalEnv *env,
                                            const uint64_t *a,

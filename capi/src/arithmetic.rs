@@ -1,13 +1,18 @@
-//! Each operation as two functions: `subnormal_NAME` for one case, `subnormal_batch_NAME` for arrays.
+//! Each operation as three functions: `subnormal_fast_NAME` for one case, `subnormal_NAME` for the same
+//! with its arguments checked, and `subnormal_batch_NAME` for arrays.
 //! The name starts with `f16_`, `bf16_` or `f64_` in those formats.
 
+use std::ffi::{CStr, c_char};
 use std::ops::Range;
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use subnormal::{BF16, F16, F32, F64, batch};
+use subnormal::catalog::{self, Operations, kernels};
+use subnormal::{BF16, F16, F32, F64, batch, lanes};
 
-use crate::env::{SubnormalEnv, under};
-use crate::status::{Checked, SUBNORMAL_ERROR_POINTER, SubnormalStatus, check};
+use crate::env::{SubnormalEnv, Unchecked, under};
+use crate::status::{
+    Checked, SUBNORMAL_ERROR_POINTER, SUBNORMAL_ERROR_VALUE, SubnormalStatus, check,
+};
 
 /// What a comparison gives for a NaN. Otherwise it gives -1, 0 or 1 for less, equal or greater.
 pub const SUBNORMAL_UNORDERED: i32 = 2;
@@ -30,19 +35,76 @@ macro_rules! export {
     }};
 }
 
+/// [`export`] for a function that checks nothing, and returns its result. It is called `$function`
+/// in the block where this stands, and its declaration is the constant `$declaration`.
+macro_rules! export_fast {
+    ($function:ident, $declaration:ident = [$($name:expr),+]($($parameter:ident: $type:ty),+) -> $result:ty, |$env:ident| $body:expr) => {
+        #[unsafe(export_name = concat!("subnormal_fast_", $($name),+))]
+        #[inline(never)]
+        unsafe extern "C" fn $function(env: *mut SubnormalEnv, $($parameter: $type),+) -> $result {
+            // SAFETY: the header has callers promise that each pointer is valid.
+            unsafe {
+                let $env = Unchecked::new(env);
+                $body
+            }
+        }
+
+        const $declaration: &str = concat!(
+            stringify!(#[unsafe(no_mangle)] pub extern "C" fn), " subnormal_fast_", $($name,)+
+            stringify!((env: *mut SubnormalEnv, $($parameter: $type),+) -> $result {}),
+        );
+    };
+}
+
+/// Exports one case of an operation, unchecked and checked, and then any further declarations.
+macro_rules! one_case {
+    ($(#[$doc:meta])* [$($name:expr),+]($($operand:ident: $type:ty),+) -> $answer:ident: $result:ty, |$env:ident| $body:expr $(; $more:expr)?) => {{
+        export_fast!(fast, FAST = [$($name),+]($($operand: $type),+) -> $result, |$env| $body);
+        &[
+            export!($(#[$doc])* [$($name),+]($($operand: $type,)+ $answer: *mut $result) |env| {
+                check($answer, 1).map(|()| $answer.write(fast(env, $($operand),+)))
+            }),
+            FAST,
+            $($more)?
+        ]
+    }};
+}
+
 /// Exports a method with one result, for one case and for arrays.
 macro_rules! both {
     ($(#[$doc:meta])* [$($name:expr),+] = $method:ident($($operand:ident: $type:ty),+) -> $result:ty) => {
-        &[
-            export!($(#[$doc])* [$($name),+]($($operand: $type,)+ result: *mut $result) |env| {
-                check(result, 1).map(|()| result.write(env.$method($($operand),+)))
-            }),
+        one_case!($(#[$doc])* [$($name),+]($($operand: $type),+) -> result: $result, |env| Operations::$method(env, $($operand),+);
             export!(["batch_", $($name),+]($($operand: *const $type,)+ results: *mut $result, count: usize) |env| {
                 in_pieces(&[$(span($operand, count)?),+], results, count, &mut |start, out| {
-                    batch::always_with(env).$method($(from_raw_parts($operand.add(start), out.len()),)+ out)
+                    env.as_env(|env| batch::always_with(env).$method($(from_raw_parts($operand.add(start), out.len()),)+ out))
                 })
-            }),
-        ]
+            })
+        )
+    };
+}
+
+/// Exports a three-way comparison.
+macro_rules! comparison {
+    ($(#[$doc:meta])* $prefix:literal $kernel:ident) => {
+        one_case!($(#[$doc])* [$prefix, stringify!($kernel)](a: F, b: F) -> order: i32,
+            |env| ordinal(catalog::run::<kernels::$kernel<F>, _, _>(env, (a, b, ())).0))
+    };
+}
+
+/// Exports the arithmetic on four lanes of a format. The results may replace an operand.
+macro_rules! four_lanes {
+    ($prefix:literal) => {
+        four_lanes!($prefix; add(a, b: a, b, b), sub(a, b: a, b, b), mul(a, b: a, b, b), div(a, b: a, b, b),
+            mul_add(a, b, c: a, b, c), sqrt(a: a, a, a), min(a, b: a, b, b), max(a, b: a, b, b))
+    };
+    ($prefix:literal; $($kernel:ident($($operand:ident),+: $($three:ident),+)),+) => {
+        &[$({
+            export_fast!(fast, FAST = [$prefix, stringify!($kernel)]($($operand: *const F,)+ results: *mut F) -> (), |env| {
+                let lanes = lanes::run_kernel::<kernels::$kernel<F>, F, 4>(env, ($(&*$three.cast()),+));
+                results.cast::<[F; 4]>().write(lanes)
+            });
+            FAST
+        }),+]
     };
 }
 
@@ -59,44 +121,42 @@ macro_rules! row {
     ($($binary32_only:tt)*) => { &[] };
 }
 
-/// Exports the operations whose results do not fit a row.
+/// Exports the operations that have two results, and the reading of text.
 macro_rules! irregular {
     ($prefix:literal) => {
         &[
             export!(
-                /// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
-                [$prefix, "compare_quiet"](a: F, b: F, order: *mut i32) |env| {
-                    check(order, 1).map(|()| order.write(ordinal(env.compare_quiet(a, b))))
-                }
-            ),
-            export!(
-                /// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
-                [$prefix, "compare_signaling"](a: F, b: F, order: *mut i32) |env| {
-                    check(order, 1).map(|()| order.write(ordinal(env.compare_signaling(a, b))))
+                /// Rounds a decimal or a hex float, as a compiler folds a constant. Other text gives
+                /// `SUBNORMAL_ERROR_VALUE`.
+                [$prefix, "parse"](text: *const c_char, result: *mut F) |env| {
+                    check(text, 1).and(check(result, 1))?;
+                    let text = CStr::from_ptr(text).to_string_lossy();
+                    let parsed = env.as_env(|env| env.parse(&text));
+                    parsed.map(|number| result.write(number)).or(Err(SUBNORMAL_ERROR_VALUE))
                 }
             ),
             export!(
                 /// Splits a number into a fraction of magnitude in [1/2, 1) and a power of two.
                 [$prefix, "frexp"](a: F, fraction: *mut F, power: *mut i32) |env| {
-                    write_pair(fraction, power, env.frexp(a))
+                    write_pair(fraction, power, env.as_env(|env| env.frexp(a)))
                 }
             ),
             export!(
                 /// Splits a number into its fractional and its integral part.
                 [$prefix, "modf"](a: F, fraction: *mut F, whole: *mut F) |env| {
-                    write_pair(fraction, whole, env.modf(a))
+                    write_pair(fraction, whole, env.as_env(|env| env.modf(a)))
                 }
             ),
             export!(
                 /// The three arrays must not overlap.
                 ["batch_", $prefix, "frexp"](a: *const F, fractions: *mut F, powers: *mut i32, count: usize) |env| {
-                    split(a, fractions, powers, count, |a, x, y| batch::always_with(env).frexp(a, x, y))
+                    split(a, fractions, powers, count, |a, x, y| env.as_env(|env| batch::always_with(env).frexp(a, x, y)))
                 }
             ),
             export!(
                 /// The three arrays must not overlap.
                 ["batch_", $prefix, "modf"](a: *const F, fractions: *mut F, wholes: *mut F, count: usize) |env| {
-                    split(a, fractions, wholes, count, |a, x, y| batch::always_with(env).modf(a, x, y))
+                    split(a, fractions, wholes, count, |a, x, y| env.as_env(|env| batch::always_with(env).modf(a, x, y)))
                 }
             ),
         ]
@@ -107,7 +167,8 @@ macro_rules! irregular {
 /// modules side by side.
 macro_rules! format_module {
     (
-        $module:ident: $format:ident, $prefix:tt, from [$($integer:ident),*], to [$($other:ident: $to:ident),*];
+        $module:ident: $format:ident, $prefix:tt, from [$($integer:ident),*], to [$($other:ident: $to:ident),*]
+            $(, lanes $lanes:literal)?;
         $([$($row:tt)*])*
     ) => {
         mod $module {
@@ -117,7 +178,16 @@ macro_rules! format_module {
 
             pub const DECLARATIONS: &[&[&str]] = &[
                 $(row!($prefix $($row)*),)*
+                comparison!(
+                    /// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Only a signalling NaN is invalid.
+                    $prefix compare_quiet
+                ),
+                comparison!(
+                    /// Gives -1, 0, 1 or `SUBNORMAL_UNORDERED`. Any NaN is invalid.
+                    $prefix compare_signaling
+                ),
                 irregular!($prefix),
+                $(four_lanes!($lanes),)?
                 $(both!([$prefix, "from_", stringify!($integer)] = convert(n: $integer) -> F),)*
                 $(both!([$prefix, "to_", stringify!($other)] = convert(a: F) -> $to),)*
             ];
@@ -135,10 +205,10 @@ macro_rules! formats {
     };
     ($($row:tt)*) => {
         // Binary32's conversions are rows of the table.
-        format_module!(binary32: F32, "", from [], to []; $($row)*);
+        format_module!(binary32: F32, "", from [], to [], lanes "f32x4_"; $($row)*);
         format_module!(binary16: F16, "f16_", from [i16, u16, i32, u32, i64, u64], to [bf16: BF16, f32: F32, f64: F64]; $($row)*);
         format_module!(bfloat16: BF16, "bf16_", from [i16, u16, i32, u32, i64, u64], to [f16: F16, f32: F32, f64: F64]; $($row)*);
-        format_module!(binary64: F64, "f64_", from [i16, u16, i32, u32, i64, u64], to [f16: F16, bf16: BF16, f32: F32]; $($row)*);
+        format_module!(binary64: F64, "f64_", from [i16, u16, i32, u32, i64, u64], to [f16: F16, bf16: BF16, f32: F32], lanes "f64x4_"; $($row)*);
     };
 }
 
@@ -153,10 +223,12 @@ pub fn declarations() -> String {
         ("BF16", bfloat16::DECLARATIONS),
         ("F64", binary64::DECLARATIONS),
     ];
-    // `F` stands only at the end of a parameter.
+    // `F` stands only at the end of a parameter, or as the result.
     let named = |(format, declarations): (&str, &[&[&str]])| {
         let text = declarations.concat().concat().replace("\nF", " F");
-        text.replace(" F,", &format!(" {format},")).replace(" F)", &format!(" {format})"))
+        [",", ")", " {", "\n{"]
+            .iter()
+            .fold(text, |text, end| text.replace(&format!(" F{end}"), &format!(" {format}{end}")))
     };
     formats.map(named).concat()
 }

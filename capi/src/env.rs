@@ -1,8 +1,12 @@
 //! The floating-point environment in its C form.
 
-use subnormal::{Arch, Env, Rounding, Tininess};
+use std::mem::offset_of;
 
-use crate::status::{Checked, SubnormalStatus, only, pick, read_sized, status};
+use subnormal::catalog::Modes;
+use subnormal::{Arch, Env, Flags, Rounding, Tininess};
+
+use crate::options::SUBNORMAL_ROUND_NEAREST;
+use crate::status::{Checked, SubnormalStatus, check, only, pick, read_sized, status};
 
 /// WebAssembly's deterministic profile.
 pub const SUBNORMAL_ARCH_WASM: u32 = 0;
@@ -67,53 +71,178 @@ pub struct SubnormalEnv {
     pub flush: u32,
     /// `SUBNORMAL_FLAG_` bits. Operations only ever add to them.
     pub flags: u32,
+    /// 1 lets the host's FPU do the arithmetic wherever it gives the same bits and flags, which is
+    /// faster. The host must then round to nearest and trap nothing.
+    pub host_fpu: u32,
 }
 
-/// Runs `work` under the caller's environment, and adds the flags that it raises.
+/// What each value of a field stands for.
+const ARCHITECTURES: &[Arch] = {
+    use Arch::*;
+    &[
+        Wasm,
+        X86,
+        Arm,
+        ArmDefaultNan,
+        RiscV,
+        ArmAlternate,
+        ArmAlternateDefaultNan,
+        PowerPc,
+        Mips,
+        MipsLegacy,
+    ]
+};
+const ROUNDINGS: &[Rounding] = {
+    use Rounding::*;
+    &[NearestEven, NearestEven, TowardZero, Down, Up, NearestAway, Odd]
+};
+const TININESSES: &[Option<Tininess>] =
+    &[None, Some(Tininess::BeforeRounding), Some(Tininess::AfterRounding)];
+
+/// A caller's environment, whose fields are read only as an operation needs them. A value that is
+/// unknown counts as the default.
+#[derive(Clone, Copy)]
+pub(crate) struct Unchecked(*mut SubnormalEnv);
+
+impl Unchecked {
+    /// # Safety
+    /// `env` points to a whole environment, which nothing else uses for as long as this lives.
+    #[inline(always)]
+    pub unsafe fn new(env: *mut SubnormalEnv) -> Self {
+        Self(env)
+    }
+
+    #[inline(always)]
+    fn fields(self) -> SubnormalEnv {
+        // SAFETY: the promise made to `new`.
+        unsafe { *self.0 }
+    }
+}
+
+impl Modes for Unchecked {
+    const IS_CALLED: bool = true;
+
+    type Raised = ();
+
+    #[inline(always)]
+    fn env(self) -> Env {
+        let given = self.fields();
+        let reset = Env::new(pick(given.arch, ARCHITECTURES).unwrap_or_default());
+        Env {
+            rounding: pick(given.round, ROUNDINGS).unwrap_or_default(),
+            tininess: pick(given.tininess, TININESSES)
+                .unwrap_or_default()
+                .unwrap_or(reset.tininess),
+            flush_inputs: given.flush & SUBNORMAL_FLUSH_INPUTS != 0,
+            flush_outputs: given.flush & SUBNORMAL_FLUSH_OUTPUTS != 0,
+            flush_half: given.flush & SUBNORMAL_FLUSH_HALF != 0,
+            host_fpu: given.host_fpu == 1,
+            ..reset
+        }
+    }
+
+    #[inline(always)]
+    fn raise(self, flags: Flags) {
+        // SAFETY: the promise made to `new`.
+        unsafe { (*self.0).flags |= u32::from(flags.bits()) };
+    }
+
+    #[inline(always)]
+    fn is_inexact(self) -> bool {
+        self.fields().flags & SUBNORMAL_FLAG_INEXACT != 0
+    }
+
+    #[inline(always)]
+    fn rounds_to_nearest(self) -> bool {
+        self.fields().round <= SUBNORMAL_ROUND_NEAREST
+    }
+}
+
+/// A copy of the caller's environment, if every field of it is known.
+///
+/// # Safety
+/// `env` is null or points to as many bytes as its `size` says.
+#[inline(always)]
+pub(crate) unsafe fn read(env: *const SubnormalEnv) -> Checked<SubnormalEnv> {
+    check(env, 1)?;
+    // SAFETY: the caller's promise, and no byte past `size` is read.
+    let given = unsafe {
+        if env.cast::<u32>().read() as usize == offset_of!(SubnormalEnv, host_fpu) {
+            // The structure of a header that lacks the last field.
+            let [size, arch, round, tininess, flush, flags] = env.cast::<[u32; 6]>().read();
+            SubnormalEnv { size, arch, round, tininess, flush, flags, host_fpu: 0 }
+        } else {
+            read_sized(env)?
+        }
+    };
+    pick(given.arch, ARCHITECTURES)?;
+    pick(given.round, ROUNDINGS)?;
+    pick(given.tininess, TININESSES)?;
+    only(given.flush, SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS | SUBNORMAL_FLUSH_HALF)?;
+    only(given.host_fpu, 1)?;
+    Ok(given)
+}
+
+/// Gives the caller's environment the architecture, the modes and the flags of one that has its
+/// architecture's tininess.
+///
+/// # Safety
+/// `env` has passed [`read`].
+pub(crate) unsafe fn write(env: *mut SubnormalEnv, from: Env) {
+    fn number<T: PartialEq>(values: &[T], value: T) -> u32 {
+        values.iter().position(|known| *known == value).expect("every value has a number") as u32
+    }
+    let flush = (u32::from(from.flush_inputs) * SUBNORMAL_FLUSH_INPUTS)
+        | (u32::from(from.flush_outputs) * SUBNORMAL_FLUSH_OUTPUTS)
+        | (u32::from(from.flush_half) * SUBNORMAL_FLUSH_HALF);
+    // SAFETY: the caller's promise, and every header has had these fields.
+    unsafe {
+        (*env).arch = number(ARCHITECTURES, from.arch);
+        (*env).round = number(ROUNDINGS, from.rounding);
+        (*env).tininess = 0;
+        (*env).flush = flush;
+        (*env).flags = from.flags.bits().into();
+    }
+}
+
+/// Checks the caller's environment, and runs `work` on a copy. If that succeeds, its flags are kept.
 ///
 /// # Safety
 /// `env` is null or points to as many bytes as its `size` says.
 #[inline(always)]
 pub(crate) unsafe fn under(
     env: *mut SubnormalEnv,
-    work: impl FnOnce(&mut Env) -> Checked<()>,
+    work: impl FnOnce(&mut SubnormalEnv) -> Checked<()>,
 ) -> SubnormalStatus {
-    use Arch::*;
-    use Rounding::{Down, NearestAway, NearestEven, Odd, TowardZero, Up};
-    use Tininess::{AfterRounding, BeforeRounding};
     status(|| {
         // SAFETY: the caller's promise.
-        let given = unsafe { read_sized(env) }?;
-        let arches: &[_; Arch::ALL.len()] = &[
-            Wasm,
-            X86,
-            Arm,
-            ArmDefaultNan,
-            RiscV,
-            ArmAlternate,
-            ArmAlternateDefaultNan,
-            PowerPc,
-            Mips,
-            MipsLegacy,
-        ];
-        let reset = Env::new(pick(given.arch, arches)?);
-        let flush = only(
-            given.flush,
-            SUBNORMAL_FLUSH_INPUTS | SUBNORMAL_FLUSH_OUTPUTS | SUBNORMAL_FLUSH_HALF,
-        )?;
-        let roundings = &[NearestEven, NearestEven, TowardZero, Down, Up, NearestAway, Odd];
-        let mut modes = Env {
-            rounding: pick(given.round, roundings)?,
-            tininess: pick(given.tininess, &[None, Some(BeforeRounding), Some(AfterRounding)])?
-                .unwrap_or(reset.tininess),
-            flush_inputs: flush & SUBNORMAL_FLUSH_INPUTS != 0,
-            flush_outputs: flush & SUBNORMAL_FLUSH_OUTPUTS != 0,
-            flush_half: flush & SUBNORMAL_FLUSH_HALF != 0,
-            ..reset
-        };
-        work(&mut modes)?;
-        // SAFETY: `read_sized` has checked the pointer.
-        unsafe { (*env).flags |= u32::from(modes.flags.bits()) };
+        let mut copy = unsafe { read(env) }?;
+        work(&mut copy)?;
+        // SAFETY: `read` has checked the pointer, and every header has had this field.
+        unsafe { (&raw mut (*env).flags).write(copy.flags) };
         Ok(())
     })
+}
+
+impl SubnormalEnv {
+    /// Runs `work` on the same environment as Rust has it, and adds the flags that it raises.
+    #[inline(always)]
+    pub(crate) fn as_env<T>(&mut self, work: impl FnOnce(&mut Env) -> T) -> T {
+        // SAFETY: it comes from a reference that outlives it.
+        let modes = unsafe { Unchecked::new(self) };
+        let mut env = Env { flags: Flags::from_bits(modes.fields().flags as u8), ..modes.env() };
+        let result = work(&mut env);
+        modes.raise(env.flags);
+        result
+    }
+}
+
+/// Checks an environment, as the functions that are not called `fast` do on every call.
+///
+/// # Safety
+/// `env` is null or points to as many bytes as its `size` says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn subnormal_env_check(env: *const SubnormalEnv) -> SubnormalStatus {
+    // SAFETY: the caller's promise.
+    status(|| unsafe { read(env) }.map(drop))
 }

@@ -7,10 +7,12 @@ mod arithmetic;
 mod env;
 mod options;
 mod pass;
+mod registers;
 mod status;
 
 pub use arithmetic::*;
 pub use env::*;
 pub use options::*;
 pub use pass::*;
+pub use registers::*;
 pub use status::*;

@@ -48,6 +48,10 @@ static void match_the_fpu(uint32_t round, int fpu_round) {
         uint32_t bits;                                           \
         OK(subnormal_##operation(&env, a, b, &bits));            \
         assert(bits == (result) && env.flags == (raised));       \
+        env = (SubnormalEnv){.size = sizeof env, __VA_ARGS__};   \
+        env.host_fpu = 1;                                        \
+        bits = subnormal_fast_##operation(&env, a, b);           \
+        assert(bits == (result) && env.flags == (raised));       \
     } while (0)
 
 static void each_field_takes_effect(void) {
@@ -159,6 +163,62 @@ static void the_short_formats_have_their_own_functions(void) {
     assert(lanes[0] == 0x4400 && lanes[1] == 0);
 }
 
+static void the_fast_forms_return_their_results(void) {
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    assert(subnormal_fast_f64_sqrt(&env, double_bits(2.25)) == double_bits(1.5));
+    assert(subnormal_fast_f16_from_i32(&env, -2) == 0xC000 && subnormal_fast_to_i16(&env, bits_of(-3)) == -3);
+    assert(subnormal_fast_lt(&env, ONE, TWO) && subnormal_fast_compare_quiet(&env, TWO, ONE) == 1);
+    assert(env.flags == 0);
+
+    uint32_t singles[4] = {ONE, TWO, 2, bits_of(-6)}, divisors[4] = {TWO, 0, TWO, bits_of(3)};
+    subnormal_fast_f32x4_div(&env, singles, divisors, singles);
+    assert(memcmp(singles, (uint32_t[]){bits_of(0.5f), 0x7F800000, 1, bits_of(-2)}, sizeof singles) == 0);
+    assert(env.flags == SUBNORMAL_FLAG_DIVIDE_BY_ZERO);
+    uint64_t doubles[4] = {double_bits(1), double_bits(2), double_bits(3), double_bits(4)}, out[4];
+    subnormal_fast_f64x4_mul_add(&env, doubles, doubles, doubles, out);
+    for (int i = 0; i < 4; i++) assert(double_value(out[i]) == (i + 1) * (i + 2));
+
+    env = (SubnormalEnv){.size = sizeof env, .arch = 99, .round = 99, .tininess = 99, .host_fpu = 99};
+    FAILS(VALUE, subnormal_env_check(&env));
+    assert(subnormal_fast_div(&env, ONE, bits_of(3)) == 0x3EAAAAAB && subnormal_fast_div(&env, 0, 0) == QUIET_NAN);
+}
+
+static void registers_and_text_are_read(void) {
+    SubnormalEnv env = SUBNORMAL_ENV_INIT;
+    uint32_t control, flags, bits;
+    env.host_fpu = 1;
+    OK(subnormal_env_from_mxcsr(&env, 0xFF81));
+    assert(env.arch == SUBNORMAL_ARCH_X86 && env.round == SUBNORMAL_ROUND_ZERO && env.host_fpu == 1);
+    assert(env.flush == SUBNORMAL_FLUSH_OUTPUTS && env.flags == SUBNORMAL_FLAG_INVALID);
+    OK(subnormal_parse(&env, "0.1", &bits));
+    OK(subnormal_env_to_mxcsr(&env, &control));
+    assert(bits == 0x3DCCCCCC && control == 0xFFA1);
+    FAILS(VALUE, subnormal_parse(&env, "0.1 or so", &bits));
+    FAILS(POINTER, subnormal_parse(&env, NULL, &bits));
+    FAILS(VALUE, subnormal_env_to_fcsr(&env, &control));
+
+    OK(subnormal_env_from_fpcr(&env, 0x03480000, 0x80));
+    assert(env.arch == SUBNORMAL_ARCH_ARM_DEFAULT_NAN && env.round == SUBNORMAL_ROUND_UP && env.flush == 7);
+    OK(subnormal_env_to_fpcr(&env, &control, &flags));
+    assert(control == 0x03480000 && flags == 0x80 && env.flags == SUBNORMAL_FLAG_DENORMAL);
+    FAILS(POINTER, subnormal_env_to_fpcr(&env, &control, NULL));
+
+    OK(subnormal_env_from_fcsr(&env, 0x81));
+    FAILS(VALUE, subnormal_env_from_fcsr(&env, 0xA0));
+    OK(subnormal_env_to_fcsr(&env, &control));
+    assert(env.arch == SUBNORMAL_ARCH_RISCV && env.round == SUBNORMAL_ROUND_AWAY && control == 0x81);
+}
+
+/* It ends before `host_fpu`. On the heap, valgrind sees any access beyond that. */
+static void an_environment_of_the_first_header_still_works(void) {
+    uint32_t *env = calloc(6, sizeof *env), bits;
+    env[0] = 6 * sizeof *env;
+    env[2] = SUBNORMAL_ROUND_ZERO;
+    OK(subnormal_div((SubnormalEnv *)env, ONE, bits_of(3), &bits));
+    assert(bits == 0x3EAAAAAA && env[5] == SUBNORMAL_FLAG_INEXACT);
+    free(env);
+}
+
 static void bad_arguments_give_codes_and_change_nothing(void) {
     SubnormalEnv env = SUBNORMAL_ENV_INIT;
     uint32_t a[4] = {ONE, ONE, ONE, ONE}, out[4] = {7, 7, 7, 7};
@@ -182,6 +242,9 @@ static void bad_arguments_give_codes_and_change_nothing(void) {
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .round = 7}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .tininess = 3}, ONE, out));
     FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .flush = 8}, ONE, out));
+    FAILS(VALUE, subnormal_sqrt(&(SubnormalEnv){.size = sizeof env, .host_fpu = 2}, ONE, out));
+    FAILS(POINTER, subnormal_env_check(NULL));
+    OK(subnormal_env_check(&env));
     assert(env.flags == 0 && memcmp(out, (uint32_t[]){7, 7, 7, 7}, sizeof out) == 0);
 }
 
@@ -192,6 +255,9 @@ int main(int argc, char **argv) {
     each_shape_of_function_works();
     the_short_formats_have_their_own_functions();
     binary64_matches_the_fpu();
+    the_fast_forms_return_their_results();
+    an_environment_of_the_first_header_still_works();
+    registers_and_text_are_read();
     bad_arguments_give_codes_and_change_nothing();
     match_the_fpu(SUBNORMAL_ROUND_NEAREST, FE_TONEAREST);
     if (argc > 1) {

@@ -71,7 +71,7 @@ fn the_header_is_what_cbindgen_makes() {
     fs::write(&expanded, subnormal_c::declarations()).unwrap();
     let mut builder =
         cbindgen::Builder::new().with_config(cbindgen::Config::from_root_or_default(root));
-    for module in ["status", "options", "pass", "env", "arithmetic"] {
+    for module in ["status", "options", "pass", "env", "registers", "arithmetic"] {
         builder = builder.with_src(root.join(format!("src/{module}.rs")));
     }
     let mut made = Vec::new();
