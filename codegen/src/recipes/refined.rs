@@ -6,7 +6,8 @@
 //! is, the true error would too, and the result is right. Otherwise the guard trips: for about one
 //! operand in 200,000, and for infinities, NaNs and zero divisors.
 
-use subnormal::format::{MIN_NORMAL, ONE, SIGN, power_of_two};
+use subnormal::format::{Format, MIN_NORMAL, ONE, SIGN, power_of_two};
+use subnormal::host::Floors;
 
 use super::approximate::DIVISOR_CEILING;
 use super::native::{compare, fma, mul, neg};
@@ -14,9 +15,8 @@ use crate::Function::InverseSqrt;
 use crate::Relation;
 use crate::graph::{Bits, Op, Truth, Value};
 
-/// The least exponent of a dividend or radicand. A residual is that operand less a 48-bit product,
-/// so it is zero or at most 48 binades smaller, and from here up it is never subnormal.
-pub(crate) const OPERAND_FLOOR: i32 = -126 + 48;
+/// The least exponent of a dividend or radicand. From here up, its residual is never subnormal.
+pub(crate) const OPERAND_FLOOR: i32 = Floors::of(Format::SINGLE).residual;
 
 /// 1 + 2^-18. Vulkan holds the device's slopes within 2.5 ulps, which is under 2^-21.
 const STEEPER: u32 = ONE + (1 << 5);

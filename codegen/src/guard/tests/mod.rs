@@ -2,6 +2,7 @@
 
 mod checks;
 mod device;
+mod host;
 mod plans;
 mod regions;
 mod soundness;
