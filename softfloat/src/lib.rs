@@ -29,6 +29,7 @@
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/softfloat.md")]
 #[doc = include_str!("../../docs/instructions.md")]
+#[doc = include_str!("../../docs/emulators.md")]
 mod manual {}
 
 mod api;
