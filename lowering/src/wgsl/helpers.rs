@@ -115,9 +115,8 @@ impl Helpers {
         let text = Source::unlimited(&text, source.name);
         let (module, info) = text.parse().map_err(|error| self.relocate(source, error))?;
         let words = translate::to_spirv(&module, &info, &text)?;
-        let own = Options { require_exact: false, ..options.clone() };
         let crate::Lowered { words, mut report } =
-            crate::lower(&words, &own).map_err(|error| self.relocate(source, error))?;
+            crate::lower(&words, options).map_err(|error| self.relocate(source, error))?;
         report.operations = self.tallies(source, &report.operations);
         if self.list.is_empty() {
             return Ok((String::new(), report));

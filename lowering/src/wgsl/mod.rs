@@ -66,14 +66,17 @@ pub fn lower(source: &str, name: &str, options: &Options) -> Result<Lowered, Err
     let mut names = Names::unlike(source.text);
     let mut helpers = outline::run(&mut module, &info, &source, &mut names)?;
     let computed = constants::run(&mut module, &info, &source, &mut helpers)?;
-    let (library, mut report) = helpers.lower(&source, &mut names, options)?;
+    // WGSL declares no mode, so `declared_only` leaves all of it alone unless a mode is forced.
+    let is_wanted = !options.declared_only || options.denorm.is_some() || options.round.is_some();
+    let for_helpers =
+        Options { declared_only: !is_wanted, require_exact: false, ..options.clone() };
+    let (library, mut report) = helpers.lower(&source, &mut names, &for_helpers)?;
     let entry_point = report.entry_points.pop();
     let named = |entry: &naga::EntryPoint| {
         Some(crate::EntryPoint { name: entry.name.clone(), ..entry_point.clone()? })
     };
     report.entry_points = module.entry_points.iter().filter_map(named).collect();
 
-    let is_wanted = !options.declared_only || options.denorm.is_some() || options.round.is_some();
     let output = match is_wanted {
         true => splice::run(module, &source, &mut names, &library, &computed)?,
         false => source.text.to_owned(),

@@ -172,6 +172,14 @@ fn errors_point_into_the_source() {
 }
 
 #[test]
+fn the_elementary_functions_keep_their_tables_and_branches() {
+    let (source, rows) = (single("", 2, "put(exp(a)); put(log2(b));"), rows::<3>(3, 512));
+    let formula = |&[a, b, _]: &[f32; 3]| [f64::from(a).exp() as f32, f64::from(b).log2() as f32];
+    let expected: Vec<f32> = rows.iter().flat_map(formula).collect();
+    assert_exact(flushing_devices()[0], &from_wgsl(&lowered(&source)), &rows, &expected, &source);
+}
+
+#[test]
 fn the_modes_apply() {
     let flushing = Options { denorm: Some(Denorm::Flush), ..Options::default() };
     let output = wgsl::lower(&single("", 1, "put(a + b);"), "f.wgsl", &flushing).unwrap().source;
@@ -179,6 +187,9 @@ fn the_modes_apply() {
     for device in crate::support::every_device() {
         assert_exact(device, &from_wgsl(&output), &rows, &[0.0; 64], &"flush");
     }
+    let output = |options| wgsl::lower(MANDELBROT, "f.wgsl", &options).unwrap().source;
+    assert_eq!(output(Options { declared_only: true, ..Options::default() }), MANDELBROT);
+    assert_eq!(output(Options { declared_only: true, ..flushing.clone() }), output(flushing));
 }
 
 #[test]
@@ -344,8 +355,8 @@ mod in_the_browser {
         let source = lowered(&single("const TINY: f32 = 3e-39;", 13, ARITHMETIC));
         // What a function gives is as uniform as its operands, or the barrier would be refused.
         let uniform = "@group(0) @binding(0) var<uniform> x: f32; @group(0) @binding(1) var<storage, read_write> y: f32;
-            @compute @workgroup_size(1) fn main() { if sin(x) > exp(-x) { workgroupBarrier(); y = x; } }";
-        let [singles, doubles, _, copy] = run_in_browser([
+            @compute @workgroup_size(1) fn main() { if sin(x) > exp(-x) { workgroupBarrier(); y = sin(x); } }";
+        let [singles, doubles, _, sine] = run_in_browser([
             json!({ "source": source, "inputs": bits, "outputs": 13 * rows.len(), "groups": 16 }),
             json!({ "source": lowered(DOUBLES), "inputs": inputs, "outputs": expected.len(), "groups": 1 }),
             json!({ "source": lowered(&INTERFACE.replace("enable subgroups;", "")) }),
@@ -356,7 +367,7 @@ mod in_the_browser {
             first_difference(&singles, &Vec::from_iter(rows.iter().flat_map(arithmetic))),
             None
         );
-        assert_eq!((doubles, copy), (expected, vec![1f32.to_bits()]));
+        assert_eq!((doubles, sine), (expected, vec![(1f64.sin() as f32).to_bits()]));
     }
 
     #[test]
