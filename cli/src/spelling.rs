@@ -30,18 +30,32 @@ const SYNONYMS: [(&str, &[&str]); 15] = [
 /// `f32muladd`, and `u32_to_f32` gives the same as `ui32_to_f32`.
 fn fold(name: &str) -> String {
     let letters = name.to_ascii_lowercase().replace(['_', '-'], "");
-    letters.replace("fma", "muladd").replace("ui", "u")
+    let parts = [("fma", "muladd"), ("ui", "u"), ("ln", "log"), ("powf", "pow")];
+    parts.iter().fold(letters, |name, (theirs, ours)| name.replace(theirs, ours))
 }
 
 /// A parser for the names in a table. Help, errors and completions show only those.
 pub fn named<T: Clone + Send + Sync + 'static>(
     table: impl IntoIterator<Item = (&'static str, T)>,
 ) -> impl TypedValueParser<Value = T> {
-    Named(table.into_iter().collect())
+    named_but(table, Vec::new(), "")
+}
+
+/// [`named`], where the `missing` names get a `reason` instead of a guess at what was meant.
+pub fn named_but<T: Clone + Send + Sync + 'static>(
+    table: impl IntoIterator<Item = (&'static str, T)>,
+    missing: Vec<String>,
+    reason: &'static str,
+) -> impl TypedValueParser<Value = T> {
+    Named { table: table.into_iter().collect(), missing, reason }
 }
 
 #[derive(Clone)]
-struct Named<T>(Vec<(&'static str, T)>);
+struct Named<T> {
+    table: Vec<(&'static str, T)>,
+    missing: Vec<String>,
+    reason: &'static str,
+}
 
 impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
     type Value = T;
@@ -56,12 +70,16 @@ impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
         let folded = fold(&text);
         let synonym = SYNONYMS.iter().find(|(_, others)| others.contains(&&*folded));
         let means = |name| name == folded || synonym.is_some_and(|&(ours, _)| name == ours);
-        let exact = self.0.iter().find(|(name, _)| *name == text);
-        match exact.or_else(|| self.0.iter().find(|(name, _)| means(fold(name)))) {
+        let exact = self.table.iter().find(|(name, _)| *name == text);
+        match exact.or_else(|| self.table.iter().find(|(name, _)| means(fold(name)))) {
             Some((_, value)) => Ok(value.clone()),
+            None if self.missing.iter().any(|name| means(fold(name))) => {
+                let message = format!("there is no `{text}`: {}", self.reason);
+                Err(command.clone().error(clap::error::ErrorKind::InvalidValue, message))
+            }
             None => {
                 // clap words the error, and suggests a similar name.
-                let names = PossibleValuesParser::new(self.0.iter().map(|&(name, _)| name));
+                let names = PossibleValuesParser::new(self.table.iter().map(|&(name, _)| name));
                 let mut error = names.parse_ref(command, arg, given).expect_err("it is unknown");
                 if arg.is_some_and(Arg::is_hide_possible_values_set) {
                     error.remove(clap::error::ContextKind::ValidValue);
@@ -72,7 +90,7 @@ impl<T: Clone + Send + Sync + 'static> TypedValueParser for Named<T> {
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.iter().map(|&(name, _)| PossibleValue::new(name))))
+        Some(Box::new(self.table.iter().map(|&(name, _)| PossibleValue::new(name))))
     }
 }
 

@@ -100,6 +100,14 @@ fn each_option_changes_the_line_as_it_should() {
         ("f32_sub --flush --arch arm", "00800001 00800000", "00000000 02"),
         ("f16_add --flush", "0001 0001", "0002 00"),
         ("f16_add --flush-half --arch arm", "0001 0400", "0400 00"),
+        ("f32_add --arch arm-ah --flush-outputs", "00000001 00000001", "00000000 03"),
+        ("f32_sqrt --arch arm-ah-dn", "7FC00001", "FFC00000 00"),
+        ("f32_mulAdd --arch powerpc", "3F800000 7FC00002 7FC00003", "7FC00003 00"),
+        ("f32_to_i32 --arch powerpc", "7FC00001", "80000000 10"),
+        ("f32_mulAdd --arch mips", "00000000 7F800000 7FC00003", "7FC00003 10"),
+        ("f32_to_f64 --arch mips-legacy", "7FC00000", "7FF7FFFFFFFFFFFF 10"),
+        ("f32_sin", "4E6E6B28", "3F0BBC65 01"),
+        ("f16_log", "0000", "FC00 08"),
         ("f16_mulAdd", "3C01 3E00 8001", "3E01 01"),
         ("bf16_div -rmax", "3F80 4040", "3EAB 01"),
         ("f64_add", "0000000000000001 0000000000000001", "0000000000000002 00"),
@@ -136,6 +144,11 @@ fn bad_usage_and_input_give_status_2_and_the_cause() {
         ("prove rules --export -", "", "a folder is needed"),
         ("verify f32_sqrt absent.txt", "", "cannot open \"absent.txt\""),
         ("gen f32_sqrt -n 0", "", "invalid value '0'"),
+        (
+            "eval f64_sin 1",
+            "",
+            "no `f64_sin`: exp, sin and their kin exist only in f16, bf16 and f32",
+        ),
         ("gen f128_add", "", "invalid value 'f128_add'"),
         ("sweep f32_sqrt --shard 3/2", "", "a shard is I/N"),
         ("sweep f32_sqrt --space partners", "", "no cases"),
@@ -177,11 +190,22 @@ fn other_spellings_mean_the_same() {
         ("eval f32_add -1.5f 0x3f80_0000u", "eval f32_add BFC00000 3F800000"),
         ("eval i32_to_f32 16777217", "eval i32_to_f32 0x1000001"),
         ("eval i16_to_f32 1000", "eval i16_to_f32 03E8"),
+        ("eval f32_ln_1p 2 --arch ppc64", "eval f32_log1p 2 --arch powerpc"),
+        ("eval bf16_powf 2 3", "eval bf16_pow 2 3"),
         ("eval f32_sqrt -", "eval f32_sqrt"),
     ] {
         let expected = run(ours, "1\n");
         assert_eq!((expected.0, run(theirs, "1\n")), (0, expected), "{theirs}");
     }
+}
+
+#[test]
+fn legacy_mips_may_pass_on_what_is_a_quiet_nan_there() {
+    let status = |result| {
+        run("verify f32_sqrt --arch mips-legacy --ignore nans", &format!("7F800001 {result} 00\n"))
+            .0
+    };
+    assert_eq!([status("7F800001"), status("7FC00001")], [0, 1]);
 }
 
 #[test]

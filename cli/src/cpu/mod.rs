@@ -16,11 +16,16 @@ use subnormal_conformance::cpu::testfloat::{self, Function, Value};
 use subnormal_conformance::oracle::environment::{ARCHES, ROUNDINGS, TININESSES};
 use subnormal_conformance::oracle::operation::{Operation, Type};
 
-use crate::spelling::named;
+use crate::spelling::{named, named_but};
 
 fn operation_names() -> impl TypedValueParser<Value = Operation> {
-    named(Operation::ALL.iter().map(|&operation| (operation.name(), operation)))
+    let names = Operation::ALL.iter().map(|&operation| (operation.name(), operation));
+    let functions = Operation::ALL.iter().filter(|operation| operation.kind().is_elementary());
+    let missing = functions.filter_map(|operation| operation.name().strip_prefix("f32"));
+    named_but(names, missing.map(|name| format!("f64{name}")).collect(), NO_BINARY64_FUNCTIONS)
 }
+
+const NO_BINARY64_FUNCTIONS: &str = "exp, sin and their kin exist only in f16, bf16 and f32";
 
 /// The operations in a few lines, where a list of their names would take pages.
 fn operations_help() -> String {
@@ -30,7 +35,8 @@ fn operations_help() -> String {
     let rows: Vec<_> = kinds.chunks(6).map(|row| row.join(" ")).collect();
     format!(
         "An operation is FORMAT_NAME, such as f64_mulAdd, or TYPE_to_TYPE with a format on either side.\n  \
-         Formats: {}\n  Types:   {}\n  Names:   {}\n\n\
+         Formats: {}\n  Types:   {}\n  Names:   {}\n  \
+         Limits:  {NO_BINARY64_FUNCTIONS}\n\n\
          TestFloat's own spellings of options work too, such as -rminMag and -exact.",
         names(&Type::FLOATS),
         names(Type::NUMBERS),

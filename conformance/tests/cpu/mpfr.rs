@@ -1,7 +1,7 @@
-//! GNU MPFR as the oracle of the elementary functions. It is loaded at run time, and each function
+//! GNU MPFR as the oracle of the elementary functions and of decimals. It is loaded at run time, and each function
 //! is found by its name.
 
-use std::ffi::{c_int, c_long, c_uint, c_void};
+use std::ffi::{CString, c_char, c_int, c_long, c_uint, c_void};
 use std::sync::LazyLock;
 
 use libloading::Library;
@@ -25,6 +25,7 @@ struct Number {
     limbs: *mut c_void,
 }
 
+const BLANK: Number = Number { precision: 0, sign: 0, exponent: 0, limbs: std::ptr::null_mut() };
 const TOWARD_ZERO: c_int = 1;
 const DIVIDE_BY_ZERO: c_uint = 32;
 
@@ -79,8 +80,7 @@ pub fn values(operation: Operation, cases: &[Operands]) -> Vec<Value> {
     type Binary = unsafe extern "C" fn(*mut Number, *const Number, *const Number, c_int) -> c_int;
     let unary: Unary = find(name(operation)).unwrap();
     let binary: Binary = find(name(operation)).unwrap();
-    let blank = || Number { precision: 0, sign: 0, exponent: 0, limbs: std::ptr::null_mut() };
-    let mut numbers = [blank(), blank(), blank()];
+    let mut numbers = [BLANK; 3];
     let [result, x, y] = numbers.each_mut().map(std::ptr::from_mut);
     // SAFETY: the signatures are those of mpfr.h, and the number of operands picks between the two
     // above. Each number is initialised first and freed last. MPFR keeps its flags for each thread.
@@ -115,6 +115,30 @@ pub fn values(operation: Operation, cases: &[Operands]) -> Vec<Value> {
             call!("clear"(number => *mut Number) -> ());
         }
         values
+    }
+}
+
+/// A decimal as the operands of `from_fixed_i64`: an integer that is rounded to odd, with 62 bits
+/// unless it is zero, and its count of fraction bits.
+pub fn decimal(text: &str) -> Operands {
+    const BITS: c_long = 62;
+    let (text, mut number) = (CString::new(text).unwrap(), BLANK);
+    let x = &raw mut number;
+    // SAFETY: the signatures are those of mpfr.h. The number is initialised first and freed last, the
+    // text ends in a NUL, and the pointer for where it ends may be null.
+    unsafe {
+        call!("init2"(x => *mut Number, BITS => c_long) -> ());
+        let error = call!("strtofr"(
+            x => *mut Number, text.as_ptr() => *const c_char, std::ptr::null_mut() => *mut *mut c_char,
+            10 => c_int, TOWARD_ZERO => c_int
+        ) -> c_int);
+        let is_zero = call!("zero_p"(x => *const Number) -> c_int) != 0;
+        let fraction_bits = if is_zero { 0 } else { BITS - (*x).exponent };
+        call!("mul_2si"(x => *mut Number, x => *const Number, fraction_bits => c_long, TOWARD_ZERO => c_int) -> c_int);
+        let cut = call!("get_sj"(x => *const Number, TOWARD_ZERO => c_int) -> i64);
+        call!("clear"(x => *mut Number) -> ());
+        let odd = cut.signum() * (cut.abs() | i64::from(error != 0));
+        [odd as u64, u64::from(fraction_bits as u32), 0]
     }
 }
 

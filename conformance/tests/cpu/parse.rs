@@ -1,14 +1,12 @@
-//! Decimals under an environment, against APFloat and against conversions from binary64.
+//! Decimals under an environment, against MPFR.
 
-use rustc_apfloat::ieee::{BFloat, Double, Half, Single};
-use rustc_apfloat::{Status, StatusAnd};
 use subnormal::{BF16, Convert, Env, F16, F32, F64, Flags, Float, Rounding};
 use subnormal_conformance::oracle::cases::{Cases, Rng};
 use subnormal_conformance::oracle::environment;
-use subnormal_conformance::oracle::operation::{Answer, Element, Kind, Operation, Type, flag};
+use subnormal_conformance::oracle::operation::{Answer, Element, Kind, Operation, flag};
 use subnormal_conformance::oracle::reference;
 
-use crate::{cases, peers};
+use crate::mpfr;
 
 fn parse<F: Float>(mut env: Env, text: &str) -> Answer {
     let number: F = env.parse(text).unwrap();
@@ -33,7 +31,7 @@ fn midpoint(low: f64, high: f64) -> (String, &'static str) {
 fn decimals<F: Float + Element + Convert<F64>>() -> Vec<String> {
     let (mut rng, mut texts, format) = (Rng::new(1), Vec::new(), F::TYPE.format().unwrap());
     let wide = |bits| Env::default().convert::<F64>(F::from_bits_u64(bits)).to_f64();
-    for [a, ..] in Cases::new(Operation::new(Kind::Add, F::TYPE), 1).take(400) {
+    for [a, ..] in Cases::new(Operation::new(Kind::Add, F::TYPE), 1).take(600) {
         let (bits, sign) = (format.magnitude(a), if a & format.sign() == 0 { "" } else { "-" });
         if bits >= format.infinity() - 1 {
             continue;
@@ -54,55 +52,29 @@ fn decimals<F: Float + Element + Convert<F64>>() -> Vec<String> {
     texts
 }
 
-fn like_apfloat<F: Float + Element + Convert<F64>, P: rustc_apfloat::Float>() {
+/// MPFR reads the decimal, and the reference rounds it, as QEMU and APFloat vouch that it does.
+fn like_mpfr<F: Float + Element + Convert<F64>>() {
+    let operation = Operation::new(Kind::FromFixedI64, F::TYPE);
+    let mut envs = environment::all().collect::<Vec<_>>().into_iter().cycle().step_by(37);
     for text in decimals::<F>() {
-        let format = F::TYPE.format().unwrap();
-        let theirs = |rounding| P::from_str_r(&text, peers::apfloat_mode(rounding)).unwrap();
-        // APFloat stops reading digits once it knows the result, and may then miss that it is inexact.
-        let inexact = theirs(Rounding::Down).value != theirs(Rounding::Up).value;
-        for rounding in Rounding::ALL.into_iter().filter(|&mode| mode != Rounding::Odd) {
-            let ours = parse::<F>(Env { rounding, ..Env::default() }, &text);
-            let StatusAnd { value, status } = theirs(rounding);
-            let bits = value.to_bits() as u64;
-            let flags = (u8::from(inexact) * flag::INEXACT)
-                | (u8::from(inexact && format.exponent(bits) == 0) * flag::UNDERFLOW)
-                | (u8::from(status.contains(Status::OVERFLOW)) * flag::OVERFLOW)
-                | (ours.flags & peers::missed_by_apfloat(format, bits));
-            assert_eq!(ours, Answer::new(bits, flags), "{rounding:?} {text}");
+        let case = mpfr::decimal(&text);
+        let negative_zero =
+            u64::from(case[0] == 0 && text.starts_with('-')) * F::TYPE.format().unwrap().sign();
+        for (rounding, env) in Rounding::ALL.into_iter().zip(&mut envs) {
+            let env = Env { rounding, ..env };
+            let expected = reference::eval(operation, env, case);
+            let expected = Answer { bits: expected.bits | negative_zero, ..expected };
+            assert_eq!(parse::<F>(env, &text), expected, "{env:?} {text}");
         }
     }
 }
 
 #[test]
-fn decimals_round_as_in_apfloat() {
-    like_apfloat::<F16, Half>();
-    like_apfloat::<BF16, BFloat>();
-    like_apfloat::<F32, Single>();
-    like_apfloat::<F64, Double>();
-}
-
-fn like_a_conversion<F: Float + Element>() {
-    let operation = Operation::conversion(Type::F64, F::TYPE);
-    for env in environment::all().filter(|env| !env.flush_inputs && !env.flush_half).step_by(5) {
-        for case @ [x, ..] in cases(operation, env, 200) {
-            let x = f64::from_bits(x);
-            if x.is_normal() {
-                let text = format!("{x:.767e}");
-                assert_eq!(
-                    parse::<F>(env, &text),
-                    reference::eval(operation, env, case),
-                    "{env:?} {x:e}"
-                );
-            }
-        }
-    }
-}
-
-#[test]
-fn a_decimal_rounds_as_the_same_binary64_number_does_in_any_environment() {
-    like_a_conversion::<F16>();
-    like_a_conversion::<BF16>();
-    like_a_conversion::<F32>();
+fn decimals_round_as_mpfr_reads_them_in_any_environment() {
+    like_mpfr::<F16>();
+    like_mpfr::<BF16>();
+    like_mpfr::<F32>();
+    like_mpfr::<F64>();
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn berkeley_softfloat_agrees() {
 }
 
 /// APFloat's name for a mode. It cannot round to odd.
-pub fn apfloat_mode(rounding: Rounding) -> Round {
+fn apfloat_mode(rounding: Rounding) -> Round {
     match rounding {
         Rounding::NearestEven => Round::NearestTiesToEven,
         Rounding::NearestAway => Round::NearestTiesToAway,
@@ -218,7 +218,7 @@ where
 }
 
 /// The flags that rustc_apfloat 0.2.3 is known to miss for a result.
-pub fn missed_by_apfloat(format: Format, bits: u64) -> u8 {
+fn missed_by_apfloat(format: Format, bits: u64) -> u8 {
     match bits & !format.sign() {
         // An overflow that rounds to the largest finite number.
         magnitude if magnitude == format.infinity() - 1 => flag::OVERFLOW,

@@ -10,7 +10,7 @@ use subnormal_conformance::oracle::operation::{Answer, Kind, Operands, Operation
 use subnormal_testkit::not_covered;
 use tempfile::TempDir;
 
-use crate::{assert_both_match, cases_with_all_edges};
+use crate::{assert_both_match, cases, cases_with_all_edges};
 
 /// How a guest program says that its CPU lacks an operation.
 const NO_INSTRUCTION: i32 = 2;
@@ -118,9 +118,20 @@ impl Guest {
     }
 }
 
-/// Hard cases, but with only those counts of fraction bits that an instruction can hold.
+/// Hard cases that the instruction can take. An emulated CPU is slow, so only its state at reset gets
+/// all the edges of three operands.
 fn encodable_cases(operation: Operation, env: Env) -> Vec<Operands> {
-    let mut cases = cases_with_all_edges(operation, env);
+    let is_at_reset = environment::options(env) == environment::options(Env::new(env.arch));
+    let mut cases = match operation.operands().len() {
+        3 if is_at_reset && operation.kind() == Kind::MulAdd => {
+            cases_with_all_edges(operation, env)
+        }
+        3 if is_at_reset => cases(operation, env, 100_000),
+        3 => cases(operation, env, 20_000),
+        2 => cases(operation, env, 10_000),
+        _ => cases(operation, env, if is_at_reset { 20_000 } else { 4000 }),
+    };
+    // The count of fraction bits is a field of the instruction.
     if operation.kind().is_fixed_point() {
         let integer = if operation.converts_to_integer() {
             operation.results()

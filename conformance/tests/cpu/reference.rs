@@ -86,8 +86,9 @@ fn by_library(operation: Operation, case: Operands) -> Option<[u64; 2]> {
         }
     };
     let name = kind.method();
-    // The C library does not round these correctly. MPFR is their oracle.
-    (!kind.is_elementary()).then_some(())?;
+    // The C library does not round the elementary functions correctly, and the remainder of glibc 2.36
+    // can have the wrong sign on a tie. MPFR and APFloat are their oracles.
+    (!kind.is_elementary() && kind != Remainder).then_some(())?;
     let result = match kind {
         Neg => raw(-a),
         Abs => raw(a.abs()),

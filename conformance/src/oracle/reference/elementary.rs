@@ -160,7 +160,8 @@ fn power(base: f64, mut exponent: f64) -> Option<Exact> {
 /// rounding changes. The second term says on which side.
 fn beside_simple(kind: Kind, x: f64, y: f64) -> Option<Exact> {
     // The second term is under 2^-30 of the first, be it of the first or of the second order.
-    let (is_tiny, is_small) = (|t: f64| t.abs() < libm::exp2(-32.0), x.abs() < libm::exp2(-16.0));
+    const SMALL: f64 = 1.0 / (1 << 16) as f64;
+    let (is_tiny, is_small) = (|t: f64| t.abs() < SMALL * SMALL, x.abs() < SMALL);
     let (one, side) = (Exact::integer(1), |t: f64| t.total_cmp(&0.0));
     let (simple, side) = match kind {
         Exp | Exp2 | Exp10 if is_tiny(x) => (one, side(x)),

@@ -17,7 +17,7 @@
 /* 1 if the comparison set one of the bits of `mask`: 8 less, 4 greater, 2 equal, 1 unordered. */
 #define HOLDS(mask) " 0, 1, 2; mfcr 9; srwi 9, 9, 28; andi. 9, 9, " #mask "; li 9, 0; beq 1f; li 9, 1; 1:"
 
-/* `fnmadd` and `fnmsub` round, and then negate anything but a NaN. Before its release 10.1, QEMU
+/* `fnmadd` and `fnmsub` round, and then negate anything but a NaN. Debian 12's QEMU
  * negates first. That is the same unless the mode is up or down, and those take two steps here. */
 #define NEGATED(x, name)                                                                           \
     {                                                                                              \
