@@ -98,7 +98,7 @@ const PLAIN: Rules = Rules {
     addend_place: AddendPlace::Last,
     invalid_product: InvalidProduct::InvalidDefault,
     negation: Negation::Numbers,
-    denormal_flag: DenormalFlag::Never,
+    denormal_flag: DenormalFlag::NEVER,
     flushed_result: Flags::from_bits(Flags::UNDERFLOW.bits() | Flags::INEXACT.bits()),
     invalid_integer: InvalidInteger::SaturatedNanToZero,
     min_max: MinMax::Nan,
@@ -110,7 +110,7 @@ const X86: Rules = Rules {
     default_nan: DefaultNan::Negative,
     nan_choice: NanChoice::First,
     invalid_product: InvalidProduct::Addend,
-    denormal_flag: DenormalFlag::Used,
+    denormal_flag: DenormalFlag { used: true, used_half: true, ..DenormalFlag::NEVER },
     invalid_integer: InvalidInteger::Indefinite,
     min_max: MinMax::SecondOperand,
     ..PLAIN
@@ -121,13 +121,13 @@ const ARM: Rules = Rules {
     nan_choice: NanChoice::FirstSignaling,
     addend_place: AddendPlace::First,
     negation: Negation::Operands,
-    denormal_flag: DenormalFlag::FlushedButHalf,
+    denormal_flag: DenormalFlag { flushed: true, ..DenormalFlag::NEVER },
     flushed_result: Flags::UNDERFLOW,
     ..PLAIN
 };
 
 const ARM_ALTERNATE: Rules = Rules {
-    denormal_flag: DenormalFlag::UsedButHalf,
+    denormal_flag: DenormalFlag { used: true, ..DenormalFlag::NEVER },
     invalid_integer: InvalidInteger::SaturatedNanToZero,
     rounds_extrema: true,
     alternate_estimates: true,
@@ -135,7 +135,9 @@ const ARM_ALTERNATE: Rules = Rules {
 };
 
 /// All that sets one architecture apart from another.
+// A size that is a power of two finds the row in one instruction.
 #[derive(Clone, Copy)]
+#[repr(align(16))]
 pub(crate) struct Rules {
     pub tininess: Tininess,
     pub default_nan: DefaultNan,
@@ -211,24 +213,19 @@ pub(crate) enum Negation {
     RoundedResult,
 }
 
-/// Which subnormal operands raise [`Flags::DENORMAL`].
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum DenormalFlag {
-    Never,
-    /// Those that the arithmetic uses.
-    Used,
-    /// The same, except in binary16.
-    UsedButHalf,
-    /// Those that are flushed, except in binary16.
-    FlushedButHalf,
+/// Which subnormal operands raise [`Flags::DENORMAL`]. One of binary16 that is flushed never does.
+#[derive(Clone, Copy)]
+pub(crate) struct DenormalFlag {
+    /// Those that are flushed.
+    pub flushed: bool,
+    /// Those that the arithmetic uses, but for binary16.
+    pub used: bool,
+    /// Those of binary16 that it uses.
+    pub used_half: bool,
 }
 
 impl DenormalFlag {
-    /// Whether it is using an operand that raises the flag, rather than flushing one.
-    #[inline(always)]
-    pub(crate) fn is_for_use(self) -> bool {
-        matches!(self, Self::Used | Self::UsedButHalf)
-    }
+    const NEVER: Self = Self { flushed: false, used: false, used_half: false };
 }
 
 /// The result of an invalid conversion to an integer type.

@@ -1,7 +1,6 @@
 //! What a routine runs in, and what it gives back.
 
 use super::fields::Fields;
-use crate::arch::DenormalFlag;
 use crate::format::Binary;
 use crate::machine::{Cond, Machine, Word};
 use crate::{Env, Flags, Rounding};
@@ -113,13 +112,13 @@ impl<M: Machine> Context<M> {
     /// All the flags of the run that gave `outcome`.
     #[inline(always)]
     pub fn flags<T>(&self, outcome: &Outcome<M, T>) -> Word<M> {
-        let mut denormal = self.denormal;
-        if !self.quick && self.env.arch.rules().denormal_flag.is_for_use() {
+        let mut denormal = self.denormal.then(Flags::DENORMAL.word());
+        if !self.quick && self.env.arch.rules().denormal_flag.used {
             // These exceptions come first, and end the operation before an operand is used.
-            denormal =
-                denormal & (outcome.flags & (Flags::INVALID | Flags::DIVIDE_BY_ZERO).word()).eq(0);
+            let preempting = outcome.flags & (Flags::INVALID | Flags::DIVIDE_BY_ZERO).word();
+            denormal = preempting.eq(0).then(denormal);
         }
-        outcome.flags | denormal.then(Flags::DENORMAL.word())
+        outcome.flags | denormal
     }
 
     #[inline(always)]
@@ -245,14 +244,12 @@ impl<M: Machine> Context<M> {
         any_subnormal: Cond<M>,
         any_nan: Cond<M>,
     ) {
-        let flushed = self.flushes_inputs::<F>();
-        let noted = match self.env.arch.rules().denormal_flag {
-            DenormalFlag::FlushedButHalf if flushed && !F::IS_HALF => any_subnormal,
-            DenormalFlag::UsedButHalf if F::IS_HALF => return,
-            rule if rule.is_for_use() && !flushed => any_subnormal & !any_nan,
-            _ => return,
-        };
-        self.denormal = self.denormal | noted;
+        let (rule, flushed) = (self.env.arch.rules().denormal_flag, self.flushes_inputs::<F>());
+        if flushed && rule.flushed && !F::IS_HALF {
+            self.denormal = self.denormal | any_subnormal;
+        } else if !flushed && if F::IS_HALF { rule.used_half } else { rule.used } {
+            self.denormal = self.denormal | (any_subnormal & !any_nan);
+        }
     }
 
     /// `outcome` with no flag at all, not even for a subnormal operand.

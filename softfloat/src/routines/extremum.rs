@@ -58,16 +58,20 @@ pub fn extremum<M: Machine, F: Binary<M>>(
     }
 
     let arch = cx.env.arch;
-    let signaling = signals(arch, a) | signals(arch, b);
-    let number = a.is_nan().select(y, b.is_nan().select(x, chosen));
-    let nan = match rule {
-        NanRule::Propagate => any_nan,
-        NanRule::Drop => a.is_nan() & b.is_nan(),
-        NanRule::DropQuiet => (a.is_nan() & b.is_nan()) | signaling,
-    };
-    let chosen = F::new(nan.select(nan_result(arch, [a, b]).value, number));
-    let mut outcome = Outcome::raising(chosen.bits(), signaling, Flags::INVALID);
+    let mut outcome = Outcome::exact(chosen);
+    if any_nan.may_hold() {
+        let signaling = signals(arch, a) | signals(arch, b);
+        let number = a.is_nan().select(y, b.is_nan().select(x, chosen));
+        let nan = match rule {
+            NanRule::Propagate => any_nan,
+            NanRule::Drop => a.is_nan() & b.is_nan(),
+            NanRule::DropQuiet => (a.is_nan() & b.is_nan()) | signaling,
+        };
+        let chosen = nan.select(nan_result(arch, [a, b]).value, number);
+        outcome = Outcome::raising(chosen, signaling, Flags::INVALID);
+    }
     if arch.rules().rounds_extrema {
+        let chosen = F::new(outcome.value);
         let subnormal = chosen.is_subnormal();
         cx.note_subnormals::<F>(subnormal, false.into());
         if cx.flushes_outputs::<F>() {

@@ -19,11 +19,10 @@ pub(super) fn default_nan<M: Machine, F: Binary<M>>(arch: Arch) -> Word<M> {
 /// Whether the architecture takes `a` for a signalling NaN.
 #[inline(always)]
 pub(super) fn signals<M: Machine, F: Binary<M>>(arch: Arch, a: F) -> Cond<M> {
-    if arch.rules().default_nan == DefaultNan::InvertedQuietBit {
-        a.magnitude().ge(F::NAN)
-    } else {
-        a.is_signaling()
-    }
+    // The two kinds of NaN trade places if the quiet bit is inverted.
+    let inverted = arch.rules().default_nan == DefaultNan::InvertedQuietBit;
+    let (start, end) = if inverted { (F::NAN, F::SIGN) } else { (F::INFINITY + 1, F::NAN) };
+    a.magnitude().within(start, end)
 }
 
 /// The outcome of an operation whose result is a NaN, be it an operand's or a new one.
@@ -32,24 +31,28 @@ pub(super) fn nan_result<M: Machine, F: Binary<M>, const N: usize>(
     arch: Arch,
     operands: [F; N],
 ) -> Outcome<M> {
-    let choice = arch.rules().nan_choice;
-    let mut bits = default_nan::<M, F>(arch);
+    let (mut bits, choice) = (default_nan::<M, F>(arch), arch.rules().nan_choice);
     let (mut any_nan, mut any_signaling) = (Cond::from(false), Cond::from(false));
+    if choice == NanChoice::Default {
+        for operand in operands {
+            any_nan = any_nan | operand.is_nan();
+            any_signaling = any_signaling | signals(arch, operand);
+        }
+        return Outcome::raising(bits, any_signaling | !any_nan, Flags::INVALID);
+    }
     // Later choices override earlier ones, so going backward lets the first NaN win.
     for index in (0..N).rev() {
         let operand = operands[index];
         any_nan = any_nan | operand.is_nan();
-        any_signaling = any_signaling | signals(arch, operand);
-        if choice != NanChoice::Default {
-            bits = operand.is_nan().select(operand.bits() | F::QUIET, bits);
-        }
+        any_signaling = any_signaling | operand.is_signaling();
+        bits = operand.is_nan().select(operand.bits(), bits);
     }
     if choice == NanChoice::FirstSignaling {
         for index in (0..N).rev() {
-            bits = signals(arch, operands[index]).select(operands[index].bits() | F::QUIET, bits);
+            bits = operands[index].is_signaling().select(operands[index].bits(), bits);
         }
     }
-    Outcome::raising(bits, any_signaling | !any_nan, Flags::INVALID)
+    Outcome::raising(bits | F::QUIET, any_signaling | !any_nan, Flags::INVALID)
 }
 
 /// [`nan_result`] for `a * b + c`, where the product may be infinity times zero.
