@@ -135,7 +135,7 @@ pub fn decimal(text: &str) -> Operands {
         let is_zero = call!("zero_p"(x => *const Number) -> c_int) != 0;
         let fraction_bits = if is_zero { 0 } else { BITS - (*x).exponent };
         call!("mul_2si"(x => *mut Number, x => *const Number, fraction_bits => c_long, TOWARD_ZERO => c_int) -> c_int);
-        let cut = call!("get_sj"(x => *const Number, TOWARD_ZERO => c_int) -> i64);
+        let cut = call!("get_si"(x => *const Number, TOWARD_ZERO => c_int) -> c_long);
         call!("clear"(x => *mut Number) -> ());
         let odd = cut.signum() * (cut.abs() | i64::from(error != 0));
         [odd as u64, u64::from(fraction_bits as u32), 0]
