@@ -37,7 +37,7 @@ macro_rules! methods {
                 /// The arctangent, correctly rounded.
                 atan(2.0) = 1.1071488 => atan;
                 /// The angle of the point `(other, self)`, from -pi to pi, correctly rounded.
-                atan2(1.0, other: Self = -2.0) = 2.6779451 => atan2;
+                atan2(-1.0, other: Self = 2.0) = -0.4636476 => atan2;
                 /// The hyperbolic sine, correctly rounded.
                 sinh(1.0) = 1.1752012 => sinh;
                 /// The hyperbolic cosine, correctly rounded.
