@@ -59,16 +59,24 @@ pub(crate) mod arch {
     use core::sync::atomic::AtomicBool;
     use core::sync::atomic::Ordering::Relaxed;
 
-    #[inline(always)]
-    pub fn sqrt32(a: f32) -> Option<f32> {
-        // SAFETY: the build enables SSE2.
-        Some(unsafe { _mm_cvtss_f32(_mm_sqrt_ss(_mm_set1_ps(a))) })
+    /// The scalar instructions keep the rest of their destination, and so wait for whatever wrote to
+    /// it last. These take the root of a whole vector, and hide from the compiler that one lane is used.
+    macro_rules! roots {
+        ($($name:ident($type:ty) = $widen:ident, $sqrt:ident, $narrow:ident;)*) => {$(
+            #[inline(always)]
+            pub fn $name(a: $type) -> Option<$type> {
+                // SAFETY: the build enables SSE2, and the assembly has no instruction.
+                unsafe {
+                    let mut roots = $sqrt($widen(a));
+                    core::arch::asm!("/* {0} */", inout(xmm_reg) roots, options(pure, nomem, nostack, preserves_flags));
+                    Some($narrow(roots))
+                }
+            }
+        )*};
     }
-
-    #[inline(always)]
-    pub fn sqrt64(a: f64) -> Option<f64> {
-        // SAFETY: the build enables SSE2.
-        Some(unsafe { _mm_cvtsd_f64(_mm_sqrt_sd(_mm_set1_pd(a), _mm_set1_pd(a))) })
+    roots! {
+        sqrt32(f32) = _mm_set_ss, _mm_sqrt_ps, _mm_cvtss_f32;
+        sqrt64(f64) = _mm_set_sd, _mm_sqrt_pd, _mm_cvtsd_f64;
     }
 
     crate::detect::features!(fma: "fma");
