@@ -34,8 +34,8 @@ pub fn host_fpu(table: &mut Table) {
                 let name = format!("host/{}{}/{mix_name}", $prefix, stringify!($method));
                 let Some(row) = table.row(&name, mix.cases()) else { continue };
                 let operands = Operands::<$F, $F>::new::<$F>(Operation::$operation, mix);
-                let rounding = |mode| operands.each(host(mode), |env, $($all),+| env.$method($($x),+));
-                let cleared = operands.each(host(Rounding::NearestEven), |env, $($all),+| {
+                let rounding = |mode| operands.each(host(mode), #[inline(always)] |env, $($all),+| env.$method($($x),+));
+                let cleared = operands.each(host(Rounding::NearestEven), #[inline(always)] |env, $($all),+| {
                     env.flags = Flags::NONE;
                     (env.$method($($x),+), black_box(env.flags)).0
                 });

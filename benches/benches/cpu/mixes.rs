@@ -2,7 +2,7 @@
 
 use subnormal::Float;
 use subnormal_conformance::oracle::cases::Rng;
-use subnormal_conformance::oracle::operation::{FromBits, IntoBits, Operation, Type};
+use subnormal_conformance::oracle::operation::{FromBits, IntoBits, Kind, Operation, Type};
 
 /// A kind of workload.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,7 +40,7 @@ impl Mix {
         let random = rng.bits(ty.width());
         // Negative operands would only time the invalid case of these.
         let positive =
-            operation == Operation::Sqrt || matches!(operation.results(), [Type::Unsigned(_)]);
+            operation.kind() == Kind::Sqrt || matches!(operation.results(), [Type::Unsigned(_)]);
         match (self, ty.format()) {
             (Self::Bits, _) => random,
             (Self::Zeros, _) if rng.one_in(10) => 0,
