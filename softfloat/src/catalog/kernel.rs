@@ -57,7 +57,7 @@ pub(super) const fn may_round(row: &str) -> bool {
 pub enum Simd {
     /// The quick run and the full one.
     Always,
-    /// The quick run. A lane in which it fails gets a scalar full run.
+    /// The quick run, of a routine with one operand. A lane in which it fails is redone as a scalar.
     QuickRun,
     /// Neither: each element is computed as a scalar.
     Never,

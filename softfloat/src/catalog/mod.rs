@@ -18,7 +18,7 @@ pub use modes::Modes;
 pub(crate) use modes::{Fixed, Nearest};
 pub use operations::Operations;
 pub use scalar::run;
-pub(crate) use scalar::{run_apart, unlikely};
+pub(crate) use scalar::unlikely;
 
 /// Passes the table to `$callback`.
 ///

@@ -24,20 +24,6 @@ pub fn run<K: Kernel, E: Modes, R: Output>(
     }
 }
 
-/// A full run on scalars, by the one copy of it that a program has for all environments.
-#[inline(always)]
-pub(crate) fn run_apart<K: Kernel, R: Output>(
-    env: &Env,
-    (a, b, c): (impl Element, impl Element, impl Element),
-) -> (R, Flags) {
-    let raw = [a.to_raw(), b.to_raw(), c.to_raw()];
-    if const { K::WORD_BITS == 64 } {
-        Scalar::<K, u64>::store(Scalar::<K, u64>::apart(env, raw))
-    } else {
-        Scalar::<K, u32>::store(Scalar::<K, u32>::apart(env, raw))
-    }
-}
-
 /// Has the compiler lay out the branch that calls this away from the common path.
 #[cold]
 #[inline(always)]

@@ -24,6 +24,8 @@ pub use pair::Pair;
 pub use wide::Wide;
 pub use word::{Cond, Word};
 
+use crate::format::{BIAS, FRACTION_BITS};
+
 /// An integer of some machine, with that machine's primitives.
 ///
 /// Arithmetic wraps. A shift must be by less than [`BITS`](Self::BITS), even where its result goes
@@ -180,9 +182,6 @@ pub trait Double<Half: Int>: Int<Bool = Half::Bool> {
     }
 }
 
-/// Constants to [look up](Machine::lookup). They are few enough to stay in vector registers.
-pub type Table = [u32; 32];
-
 /// An integer that routines can run on.
 pub trait Machine: Int {
     /// The integer of twice the width: a [`Pair`], unless the machine has its own.
@@ -231,14 +230,33 @@ pub trait Machine: Int {
         None
     }
 
-    /// The entry of a table that the lowest five bits of this word choose.
+    /// `self * factor / 2^32` for a word of 32 bits, shifted right. An amount over 63 counts as 63.
     #[inline(always)]
-    fn lookup(self, table: &Table) -> Self {
+    fn mul_shifted(self, factor: u64, amount: Self) -> Self::Wide {
+        let (zero, amount) = (Self::constant(0), amount.min(Self::constant(63)));
+        let low = Self::Wide::join(zero, self.mul_high(Self::constant(factor)));
+        let product = self.mul_wide(Self::constant(factor >> 32)).add(low);
+        product.shr(Self::Wide::join(zero, amount))
+    }
+
+    /// The bits of the binary32 that equals a word below 2^24. For zero they are unspecified.
+    #[inline(always)]
+    fn short_to_float(self) -> Self {
+        // The leading one goes to the lowest bit of the exponent field, and adds 1 to that.
+        let shift = Word(self).leading_zeros() - (Self::BITS - 1 - FRACTION_BITS);
+        (((Word::from(BIAS + FRACTION_BITS - 1) - shift) << FRACTION_BITS) + (Word(self) << shift))
+            .0
+    }
+
+    /// The entry that the word's lowest bits choose from a table of 8 or of 32, which is small enough
+    /// to stay in vector registers.
+    #[inline(always)]
+    fn lookup<const N: usize>(self, table: &[u32; N]) -> Self {
         // A knockout: each bit of the index drops one of every two entries that are left.
         let mut left = table.map(|entry| Self::constant(entry.into()));
-        for bit in 0..table.len().ilog2() {
+        for bit in 0..N.ilog2() {
             let even = self.and(Self::constant(1 << bit)).eq(Self::constant(0));
-            for index in 0..table.len() >> (bit + 1) {
+            for index in 0..N >> (bit + 1) {
                 left[index] = Self::select(even, left[2 * index], left[2 * index + 1]);
             }
         }

@@ -2,7 +2,7 @@
 
 use core::hint::select_unpredictable;
 
-use super::{Double, Int, Machine, Table};
+use super::{Double, Int, Machine};
 
 /// Methods that are one expression each.
 macro_rules! methods {
@@ -102,7 +102,6 @@ impl Machine for u32 {
     methods! {
         mul_high(self, other: u32) -> u32 = self.mul_wide(other).high();
         mul_wide(self, other: u32) -> u64 = u64::from(self) * u64::from(other);
-        lookup(self, table: &Table) -> u32 = table[self as usize % table.len()];
         known(self) -> Option<u64> = Some(self.into());
     }
 

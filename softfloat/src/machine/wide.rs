@@ -63,12 +63,6 @@ impl<M: Machine> Wide<M> {
         Self(self.0.xor(M::Wide::join(mask.0, mask.0)))
     }
 
-    /// See [`Int::shr`].
-    #[inline(always)]
-    pub fn shift_right(self, amount: Word<M>) -> Self {
-        Self(self.0.shr(Self::new(0, amount).0))
-    }
-
     /// See [`Double::shl_short`].
     #[inline(always)]
     pub fn shl_short(self, amount: impl Into<Word<M>>) -> Self {

@@ -4,7 +4,7 @@ use core::array::from_fn;
 
 use super::{FourLanes, Level};
 use crate::catalog::{self, Element, Evaluated, Kernel, Modes, Output};
-use crate::machine::{Machine, Native, Pair, Word};
+use crate::machine::{Cond, Machine, Native, Pair, Word};
 use crate::routines::{Context, Outcome};
 use crate::{Env, Flags};
 
@@ -29,6 +29,19 @@ pub(super) trait Lanes<const L: usize>: Native {
     #[inline(always)]
     fn to_elements<T: Element>(self) -> [T; L] {
         self.to_array().map(word::<Self::Lane, T, false>)
+    }
+
+    /// A bit for each lane in which the condition holds, from bit 0 up.
+    #[inline(always)]
+    fn lanes_where(condition: Self::Bool) -> u32 {
+        let lanes = Cond::<Self>(condition).then(1).0.to_array().into_iter().rev();
+        lanes.fold(0, |bits, lane| bits << 1 | lane.to_raw() as u32)
+    }
+
+    /// The vector itself. The compiler keeps calls of this in their order, if the machine can ask that.
+    #[inline(always)]
+    fn in_order(self) -> Self {
+        self
     }
 
     /// A copy of an array that the caller may just have stored. A machine whose vectors are wider

@@ -18,7 +18,9 @@
 //! assert_eq!(env.flags, Flags::OVERFLOW | Flags::INEXACT);
 //! ```
 
+mod attempts;
 mod driver;
+mod interleaved;
 mod level;
 #[cfg(any(test, not(all(target_arch = "x86_64", target_feature = "sse2"))))]
 mod portable;

@@ -1,7 +1,7 @@
 //! Four lanes in plain Rust, shaped so that the compiler can vectorise them. They become NEON on AArch64.
 
 use super::driver::Lanes;
-use crate::machine::{Int, Machine, Native, Pair, Table};
+use crate::machine::{Int, Machine, Native, Pair};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable([u32; 4]);
@@ -38,11 +38,6 @@ impl Machine for Portable {
     type Wide = Pair<Self>;
 
     binary!(mul_high = u32::mul_high;);
-
-    #[inline(always)]
-    fn lookup(self, table: &Table) -> Self {
-        Self(self.0.map(|index| index.lookup(table)))
-    }
 }
 
 impl Int for Portable {

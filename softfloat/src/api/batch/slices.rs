@@ -4,9 +4,9 @@ use core::array::from_fn;
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::Level;
 use super::driver::{Lanes, Task, evaluate, gather, load, store};
 use super::short::Short;
+use super::{Level, attempts};
 use crate::catalog::{self, Element, Kernel, Modes, Nearest, Simd};
 use crate::machine::Word;
 use crate::{Env, Flags, host};
@@ -33,6 +33,8 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         // Short vectors are compiled anew for each kernel, so only those of the arithmetic are.
         if const { matches!(K::SIMD, Simd::Never) } {
             self.in_scalars::<K, E>(modes)
+        } else if const { matches!(K::SIMD, Simd::QuickRun) } {
+            attempts::run::<K, E, A, O>(self.a, self.out, level, modes)
         } else if const { K::ON_HOST.is_none() } {
             self.in_blocks::<K, E>(level, modes)
         } else if self.out.len() == PIECE {
@@ -150,18 +152,6 @@ impl<A: Element, B: Element, O: Element> Job<'_, A, B, O> {
         flags
     }
 
-    /// Gives each of the `wanted` elements a scalar full run.
-    #[inline(never)]
-    fn one_by_one<K: Kernel>(self, env: &Env, wanted: impl Fn(usize) -> bool) -> Flags {
-        let mut all_flags = Flags::NONE;
-        for (index, out) in self.out.iter_mut().enumerate().filter(|&(index, _)| wanted(index)) {
-            let operands = (self.a[index], self.b[index], self.c[index]);
-            let (result, flags) = catalog::run_apart::<K, O>(env, operands);
-            (*out, all_flags) = (result, all_flags | flags);
-        }
-        all_flags
-    }
-
     /// The slices as whole vectors.
     #[inline(always)]
     #[allow(clippy::type_complexity, reason = "it is the four fields")]
@@ -192,22 +182,9 @@ impl<K: Kernel, E: Modes, A: Element, B: Element, O: Element> Task
         let mut all_flags = Word::<M>::from(0);
         for index in 0..out.len() {
             let operands = [load(&a[index]), load(&b[index]), load(&c[index])];
-            if const { matches!(K::SIMD, Simd::QuickRun) } {
-                let ((result, flags), holds) = catalog::attempt::<K, E, M>(env, operands);
-                out[index] = store(result);
-                all_flags = all_flags | holds.then(flags);
-                if (!holds).may_hold() {
-                    let held = holds.then(1).0.to_array();
-                    let job =
-                        Job { a: &a[index], b: &b[index], c: &c[index], out: &mut out[index] };
-                    let flags = job.one_by_one::<K>(&modes.env(), |lane| held[lane].to_raw() == 0);
-                    all_flags = all_flags | flags.word();
-                }
-            } else {
-                let (result, flags) = evaluate::<K, E, M>(env, operands);
-                out[index] = store(result);
-                all_flags = all_flags | flags;
-            }
+            let (result, flags) = evaluate::<K, E, M>(env, operands);
+            out[index] = store(result);
+            all_flags = all_flags | flags;
         }
         gather(all_flags, L)
     }

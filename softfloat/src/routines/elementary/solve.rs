@@ -21,7 +21,7 @@ use crate::routines::{Context, Outcome, Unrounded, round};
 const BOUNDARY_BITS: u32 = FRACTION_BITS + 2;
 
 /// The fast path's estimate is off by less than a unit in this bit of its significand.
-pub(super) const FAST_BITS: u32 = 40;
+const FAST_BITS: u32 = 40;
 /// An accurate value that is within a unit in this bit of a boundary is that boundary, for
 /// significands of 96 and of 128 bits.
 const ACCURATE_BITS: u32 = 80;

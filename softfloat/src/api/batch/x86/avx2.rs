@@ -3,12 +3,19 @@
 use core::arch::x86_64::*;
 use core::mem::transmute;
 
-use super::{Lanes, ODD_LANES};
+use super::{Lanes, ODD_LANES, mul_shifted_apart};
 use crate::format::Format;
-use crate::machine::{Double, Int, Machine, Native, Pair, Table};
+use crate::machine::{Double, Int, Machine, Native, Pair};
 
 machines! {
-    Avx2(__m256i) = [u32; 8] { read_in_parts!(); }
+    Avx2(__m256i) = [u32; 8] {
+        read_in_parts!();
+
+        intrinsics! {
+            fn lanes_where(condition: Self) -> u32 { _mm256_movemask_ps(condition.floats()) as u32 }
+            fn in_order(self) -> Self { Self(pinned(self.0)) }
+        }
+    }
     Avx2Long(__m256i) = [u64; 4] { read_in_parts!(); }
 }
 
@@ -18,6 +25,8 @@ floats! {
     Avx2Long(__m256d) = _mm256_add_pd, _mm256_sub_pd, _mm256_mul_pd, _mm256_div_pd, _mm256_sqrt_pd,
         |a, b, c| Some(_mm256_fmadd_pd(a, b, c));
 }
+
+pinned!(__m256i, ymm_reg, "avx");
 
 /// Chooses the upper half of each 64 bits in a blend.
 const ODD_HALVES: i32 = ODD_LANES as u8 as i32;
@@ -92,7 +101,6 @@ impl Int for Avx2 {
 
 impl Machine for Avx2 {
     type Wide = Pair<Self>;
-    const IS_QUICK_ONLY: bool = true;
 
     intrinsics! {
         fn mul_high(self, other: Self) -> Self {
@@ -101,16 +109,37 @@ impl Machine for Avx2 {
             Self(_mm256_blend_epi32::<ODD_HALVES>(_mm256_srli_epi64::<32>(even), odd))
         }
 
-        // A permutation reads three bits of the index, and a blend the top bit of its mask. That is
-        // several times as fast as a gather.
-        fn lookup(self, table: &Table) -> Self {
-            let [a, b, c, d] = transmute::<Table, [__m256; 4]>(*table);
-            let (eights, sixteens) = (_mm256_slli_epi32::<28>(self.0), _mm256_slli_epi32::<27>(self.0));
-            let [a, b] = [_mm256_permutevar8x32_ps(a, self.0), _mm256_permutevar8x32_ps(b, self.0)];
-            let [c, d] = [_mm256_permutevar8x32_ps(c, self.0), _mm256_permutevar8x32_ps(d, self.0)];
-            let low = _mm256_blendv_ps(a, b, _mm256_castsi256_ps(eights));
-            let high = _mm256_blendv_ps(c, d, _mm256_castsi256_ps(eights));
-            Self(_mm256_castps_si256(_mm256_blendv_ps(low, high, _mm256_castsi256_ps(sixteens))))
+        fn mul_shifted(self, factor: u64, amount: Self) -> Pair<Self> {
+            let amount = Avx2Long(amount.min(Self::constant(63)).0);
+            let [Avx2Long(even), Avx2Long(odd)] = mul_shifted_apart(Avx2Long(self.0), factor, amount);
+            let high = _mm256_blend_epi32::<ODD_HALVES>(_mm256_shuffle_epi32::<_MM_PERM_DDBB>(even), odd);
+            let low = _mm256_blend_epi32::<ODD_HALVES>(even, _mm256_shuffle_epi32::<_MM_PERM_CCAA>(odd));
+            Pair::join(Self(high), Self(low))
+        }
+
+        // The conversion is exact, so it neither reads the host's modes nor raises its flags.
+        fn short_to_float(self) -> Self { Self::of_floats(_mm256_cvtepi32_ps(self.0)) }
+    }
+
+    // A permutation reads three bits of the index, and a blend the top bit of its mask. That is
+    // several times as fast as a gather.
+    #[inline(always)]
+    fn lookup<const N: usize>(self, table: &[u32; N]) -> Self {
+        // SAFETY: the CPU has this machine's instructions; see the parent module's documentation.
+        unsafe {
+            let mut found = [self.floats(); 4];
+            for (found, &eight) in found.iter_mut().zip(table.as_chunks::<8>().0) {
+                *found = _mm256_permutevar8x32_ps(Self::from_array(eight).floats(), self.0);
+            }
+            let [a, b, c, d] = found;
+            let (eights, sixteens) =
+                (self.shl(Self::constant(28)).floats(), self.shl(Self::constant(27)).floats());
+            let of_32 = _mm256_blendv_ps(
+                _mm256_blendv_ps(a, b, eights),
+                _mm256_blendv_ps(c, d, eights),
+                sixteens,
+            );
+            Self::of_floats(if N == 8 { a } else { of_32 })
         }
     }
 }

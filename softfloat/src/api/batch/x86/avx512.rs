@@ -1,15 +1,28 @@
 //! The AVX-512 machines, with lanes of 32 and of 64 bits.
 
 use core::arch::x86_64::*;
+use core::array::from_fn;
 use core::mem::transmute;
 
-use super::{Lanes, ODD_LANES, opaque};
-use crate::machine::{Int, Machine, Native, Pair, Table};
+use super::{Lanes, ODD_LANES, mul_shifted_apart, opaque};
+use crate::machine::{Double, Int, Machine, Native, Pair};
 
 machines! {
-    Avx512(__m512i) = [u32; 16] { const HAS_SEALED_FLOATS: bool = true; read_in_parts!(); }
+    Avx512(__m512i) = [u32; 16] {
+        const HAS_SEALED_FLOATS: bool = true;
+        read_in_parts!();
+
+        #[inline(always)]
+        fn lanes_where(condition: __mmask16) -> u32 {
+            condition.into()
+        }
+
+        intrinsics!(fn in_order(self) -> Self { Self(pinned(self.0)) });
+    }
     Avx512Long(__m512i) = [u64; 8] { const HAS_SEALED_FLOATS: bool = true; read_in_parts!(); }
 }
+
+pinned!(__m512i, zmm_reg, "avx512f");
 
 /// AVX-512 lets an instruction name its own rounding mode, and suppress its exceptions.
 const SEALED: i32 = _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC;
@@ -77,7 +90,6 @@ impl Int for Avx512 {
 
 impl Machine for Avx512 {
     type Wide = Pair<Self>;
-    const IS_QUICK_ONLY: bool = true;
 
     intrinsics! {
         fn mul_high(self, other: Self) -> Self {
@@ -86,10 +98,30 @@ impl Machine for Avx512 {
             Self(_mm512_mask_shuffle_epi32::<_MM_PERM_DDBB>(odd, !ODD_LANES, even))
         }
 
-        fn lookup(self, table: &Table) -> Self {
-            let [low, high] = transmute::<Table, [__m512i; 2]>(*table);
-            Self(_mm512_permutex2var_epi32(low, self.0, high))
+        // The conversion is exact, so it neither reads the host's modes nor raises its flags.
+        fn short_to_float(self) -> Self { Self::of_floats(_mm512_cvtepi32_ps(self.0)) }
+
+        fn mul_shifted(self, factor: u64, amount: Self) -> Pair<Self> {
+            let amount = Avx512Long(amount.min(Self::constant(63)).0);
+            let [Avx512Long(even), Avx512Long(odd)] = mul_shifted_apart(Avx512Long(self.0), factor, amount);
+            let high = _mm512_mask_shuffle_epi32::<_MM_PERM_DDBB>(odd, !ODD_LANES, even);
+            Pair::join(Self(high), Self(_mm512_mask_shuffle_epi32::<_MM_PERM_CCAA>(even, ODD_LANES, odd)))
         }
+    }
+
+    #[inline(always)]
+    fn lookup<const N: usize>(self, table: &[u32; N]) -> Self {
+        // A short table is repeated, so that the higher bits of the index do not matter.
+        let low = Self::from_array(from_fn(|lane| table[lane % N])).0;
+        let high = Self::from_array(from_fn(|lane| table[(16 + lane) % N])).0;
+        // SAFETY: the CPU has this machine's instructions; see the parent module's documentation.
+        Self(unsafe {
+            if N == 8 {
+                _mm512_permutexvar_epi32(self.0, low)
+            } else {
+                _mm512_permutex2var_epi32(low, self.0, high)
+            }
+        })
     }
 }
 

@@ -7,6 +7,7 @@ use core::arch::asm;
 
 use super::Level;
 use super::driver::{Lanes, Task};
+use crate::machine::{Machine, Word};
 
 /// Runs a task with AVX2 or AVX-512.
 #[inline(always)]
@@ -44,6 +45,20 @@ fn opaque(mut value: u64) -> u64 {
 
 /// Chooses the odd lanes in a blend.
 const ODD_LANES: u16 = 0xAAAA;
+
+/// [`Machine::mul_shifted`] for the even and for the odd 32-bit lanes, each in 64-bit lanes, where sums
+/// need no carry. `amount` is below 64. On these machines `mul_halves` ignores the upper halves.
+#[inline(always)]
+fn mul_shifted_apart<Long: Machine>(words: Long, factor: u64, amount: Long) -> [Long; 2] {
+    let (words, amount) = (Word(words), Word(amount));
+    let mut halves = [(words, amount & 63), (words >> 32, (amount >> 32) & 63)];
+    for (word, amount) in &mut halves {
+        let (high, low) =
+            (word.mul_halves((factor >> 32).into()), word.mul_halves((factor as u32).into()));
+        *word = (high + (low >> 32)) >> *amount;
+    }
+    [halves[0].0.0, halves[1].0.0]
+}
 
 /// Methods whose bodies call intrinsics.
 macro_rules! intrinsics {
@@ -87,6 +102,20 @@ macro_rules! machines {
             }
         }
     )*};
+}
+
+/// Defines `pinned`, which passes a vector through an empty statement. The compiler may not move one
+/// such statement past another.
+macro_rules! pinned {
+    ($vector:ty, $register:ident, $feature:literal) => {
+        #[inline]
+        #[target_feature(enable = $feature)]
+        fn pinned(mut vector: $vector) -> $vector {
+            // SAFETY: there is no instruction.
+            unsafe { core::arch::asm!("/* {0} */", inout($register) vector, options(nomem, nostack, preserves_flags)) };
+            vector
+        }
+    };
 }
 
 /// [`Lanes::read`], 16 bytes at a time.

@@ -9,7 +9,7 @@ use core::mem::transmute;
 use super::{Lanes, opaque};
 use crate::catalog::Element;
 use crate::host::instructions::arch::mul_add32x4;
-use crate::machine::{Int, Machine, Native, Pair, Table};
+use crate::machine::{Int, Machine, Native, Pair};
 
 machines! {
     Sse2(__m128i) = [u32; 4] {
@@ -133,15 +133,9 @@ impl Sse2 {
 
 impl Machine for Sse2 {
     type Wide = Pair<Self>;
-    const IS_QUICK_ONLY: bool = true;
 
     #[inline(always)]
     fn mul_high(self, other: Self) -> Self {
         self.halves_of_products::<true>(other)
-    }
-
-    #[inline(always)]
-    fn lookup(self, table: &Table) -> Self {
-        Self::from_array(self.to_array().map(|index| index.lookup(table)))
     }
 }

@@ -7,8 +7,8 @@
 //! as bits, `2^n (1 + j/32)` is just `n` and `j` side by side.
 
 use super::tables::{POWER_GAPS, POWER_STEP};
-use super::{KEPT_BITS, exempt, mul_high, mul_high_short, round_tested, to_fixed};
-use crate::format::{FRACTION_BITS, MAGNITUDE, ONE, SIGN};
+use super::{exempt, mul_high, mul_high_short, round_tested, to_fixed};
+use crate::format::{FRACTION_BITS, INFINITY, MAGNITUDE, ONE, SIGN};
 use crate::machine::{Machine, Word};
 use crate::routines::elementary::Constant;
 use crate::routines::elementary::coefficients::{LOG2_10, LOG2_E};
@@ -24,8 +24,8 @@ const LIFT: u32 = 23 << (GAP_BITS - 8);
 /// In Q35.
 const ERROR: u32 = 3;
 
-/// `2^(a * factor)`. From a magnitude of `limit` on, the result may not be a normal number. From
-/// `vanishing` down, zero is the nearest.
+/// `2^(a * factor)`. Past a magnitude of `limit`, the result may not be a normal number. Below
+/// `vanishing`, zero is the nearest.
 #[inline(always)]
 fn power<M: Machine>(
     cx: &mut Context<M>,
@@ -33,11 +33,14 @@ fn power<M: Machine>(
     factor: Constant,
     [limit, vanishing]: [f32; 2],
 ) -> Outcome<M> {
-    let vanishes = exempt(cx, a.within(vanishing.to_bits(), f32::NEG_INFINITY.to_bits() + 1));
-    cx.rules_out(!((a & MAGNITUDE).lt_signed(limit.to_bits()) | vanishes));
+    // Negative floats grow with their bits, and end with minus infinity. Adding this takes that to the
+    // top of the signed words.
+    const TO_TOP: u32 = MAGNITUDE.wrapping_sub(SIGN | INFINITY);
+    let vanishes =
+        exempt(cx, Word::from(vanishing.to_bits().wrapping_add(TO_TOP)).lt_signed(a + TO_TOP));
+    let out_of_range = Word::from(limit.to_bits()).lt_signed(a & MAGNITUDE);
     // Inverting the bits negates, but for one last place.
-    let (t, negative) = (to_fixed(a, factor, 32 - PIECE_BITS), a.sign_mask());
-    let t = t.invert_by(negative);
+    let t = to_fixed(a & MAGNITUDE, factor, 32 - PIECE_BITS).invert_by(a.sign_mask());
     let (n_j, u) = (t.high(), t.low());
 
     let [c1, c2, c3, c4] = POWER_STEP;
@@ -49,7 +52,8 @@ fn power<M: Machine>(
     let extra_bits = GAP_BITS - FRACTION_BITS;
     let line = (n_j << (FRACTION_BITS - PIECE_BITS)) + (ONE - (LIFT >> extra_bits));
     let test = [above_line << (32 - extra_bits), Word::from(ERROR << (32 - extra_bits))];
-    let outcome = round_tested(cx, line, above_line >> (GAP_BITS - KEPT_BITS), test, vanishes);
+    let outcome =
+        round_tested(cx, [line, above_line >> (extra_bits - 1)], test, [out_of_range, vanishes]);
     outcome.with(vanishes.select(0, outcome.value))
 }
 

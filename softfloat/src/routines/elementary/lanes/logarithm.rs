@@ -1,77 +1,76 @@
 //! Logarithms.
 //!
-//! The operand is `2^n m`, with `m` from about 3/4 to 3/2. A table gives a short `c` near `1 / m`, so
-//! that `r = m c - 1` is exact, and within about 1/64 of zero. The logarithm is then
-//! `n ln 2 - ln c + r - r^2 g`, where `g` is a polynomial. The piece around 1 has `c = 1`, so nothing
-//! cancels there.
+//! The operand is `2^n m`, with `m` in [1, 2). A table gives a short `c` near `1 / m`, and a second one a
+//! short `d` near `1 / m c`. So `r = m c d - 1` is exact, and within 0.009 of zero. The logarithm is then
+//! `n ln 2 - ln c - ln d + r - r^2 g`, where `g` is a polynomial.
 //!
-//! The terms are summed in two parts, which overlap: a coarse one in Q24 and a fine one in Q42.
+//! That sum is taken twice. A rough one gives the leading bits, and one in Q38, which wraps round,
+//! gives the rest. Its error is absolute, so the rounding test fails more often near 1.
 
 use super::tables::{
-    LOGARITHM_BEND, LOGARITHM_COARSE, LOGARITHM_FINE, LOGARITHM_REACH, LOGARITHM_START,
+    FIRST_FACTORS, FIRST_LOGARITHMS, ROUGH_LOGARITHMS, SECOND_FACTORS, SECOND_LOGARITHMS,
 };
-use super::{Fixed, exempt, mul_high, mul_high_short, two_words};
+use super::{Fixed, exempt, leading_bits, mul_high};
 use crate::format::{FRACTION, FRACTION_BITS, INFINITY, MIN_NORMAL, ONE, SIGN};
 use crate::machine::{Machine, Wide, Word};
 use crate::routines::elementary::Constant;
 use crate::routines::elementary::coefficients::{LN_2, LOG2_E, LOG10_E};
 use crate::routines::{Context, Outcome};
 
-/// The bits that the fine part has beyond the coarse one's. `c` stands above them in its table.
-const FINE_BITS: u32 = 42 - 24;
-const FINE_MASK: u32 = (1 << FINE_BITS) - 1;
-const LN_2_Q42: u64 = (LN_2.significand >> (128 - 43)).div_ceil(2) as u64;
+const LN_2_Q38: u64 = (leading_bits(LN_2) >> (64 - 39)).div_ceil(2);
+/// 1/3 in Q17, and a little more, which stands in for the term in `r^5`.
+const THIRD_Q17: u32 = (1 << 17) / 3 + 2;
 
-/// The natural logarithm: all ones if it is negative, and its magnitude in Q56.
+/// The natural logarithm, as a signed number in Q48. For any bits at all, its magnitude is below 256.
 #[inline(always)]
-fn natural<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> (Word<M>, Wide<M>) {
-    cx.rules_out(!a.within(MIN_NORMAL, INFINITY));
-    let offset = a - LOGARITHM_START;
-    let (n, piece) = (offset.shr_signed(FRACTION_BITS), (offset >> (FRACTION_BITS - 5)).0);
-    // A step of the bits is 2^-24 below 1, and twice that above.
-    let from_one = (offset & FRACTION) - (ONE - LOGARITHM_START);
-    let m_q24 = from_one + from_one.max_signed(0) + (1 << 24);
-    let entry = Word(piece.lookup(&LOGARITHM_FINE));
-    // The 1 is off the top of the word.
-    let r_q36 = m_q24 * (entry >> FINE_BITS);
+fn natural<M: Machine>(a: Word<M>) -> Wide<M> {
+    let (n, first) = ((a - ONE).shr_signed(FRACTION_BITS), (a >> (FRACTION_BITS - 3)).0);
+    let mc_q28 = ((a & FRACTION) | MIN_NORMAL) * Word(first.lookup(&FIRST_FACTORS));
+    // That is within 1/16 of 1, so three bits choose its 64th. In `r`, the 1 is off the top of the word.
+    let second = (mc_q28 >> (28 - 6)).0;
+    let r_q37 = mc_q28 * Word(second.lookup(&SECOND_FACTORS));
 
-    let ([c0, c1, c2, c3], u) = (LOGARITHM_BEND, r_q36 + LOGARITHM_REACH);
-    let g_q30 = Word::from(c0)
-        - mul_high(u, Word::from(c1) - mul_high(u, Word::from(c2) - mul_high_short(u, c3)));
-    let size_q37 = r_q36.max_signed(-r_q36) << 1;
-    let bend_q42 = mul_high(mul_high(size_q37, size_q37), g_q30 << 2);
+    // g = 1/2 - r (1/3 - r/4).
+    let inner_q17 = Word::from(THIRD_Q17) - r_q37.shr_signed(37 + 2 - 17);
+    let g_q28 =
+        Word::from(1 << 27) - (r_q37.shr_signed(37 - 22) * inner_q17).shr_signed(22 + 17 - 28);
+    let size_q37 = r_q37.max_signed(-r_q37);
+    let bend_q38 = mul_high(mul_high(size_q37, size_q37), g_q28);
+    let fine_q38 = n * LN_2_Q38
+        + Word(first.lookup(&FIRST_LOGARITHMS))
+        + Word(second.lookup(&SECOND_LOGARITHMS))
+        + r_q37
+        + r_q37
+        - bend_q38;
 
-    let coarse = n * (LN_2_Q42 >> FINE_BITS)
-        + Word(piece.lookup(&LOGARITHM_COARSE))
-        + r_q36.shr_signed(36 - 24);
-    let fine = n * (LN_2_Q42 as u32 & FINE_MASK)
-        + (entry & FINE_MASK)
-        + ((r_q36 << (42 - 36)) & FINE_MASK)
-        - bend_q42;
-    let sum = Wide::new(coarse + fine.shr_signed(FINE_BITS), fine << (32 - FINE_BITS));
-    let negative = sum.high().sign_mask();
-    (negative, sum.invert_by(negative))
+    // `m c - 1` is within 0.003 of its logarithm, and the fine sum can correct by 0.007.
+    const FINER: u32 = 38 - 16;
+    let rough_q16 =
+        n * (LN_2_Q38 >> FINER) + Word(first.lookup(&ROUGH_LOGARITHMS)) + (mc_q28 >> (28 - 16));
+    Wide::new(
+        rough_q16 + (fine_q38 - (rough_q16 << FINER)).shr_signed(FINER),
+        fine_q38 << (32 - FINER),
+    )
 }
 
 /// The natural logarithm, times a constant if there is one.
 #[inline(always)]
 fn logarithm<M: Machine>(cx: &mut Context<M>, a: Word<M>, factor: Option<Constant>) -> Outcome<M> {
-    let (negative, mut magnitude) = natural(cx, a);
-    if let Some([first, second]) = factor.map(two_words) {
-        let crossed =
-            (mul_high(magnitude.high(), second) >> 1) + (mul_high(magnitude.low(), first) >> 1);
-        magnitude =
-            Wide::product(magnitude.high(), first.into()) + Wide::new(0, crossed).shl_short(1);
+    let signed = natural(a);
+    let negative = signed.high().sign_mask();
+    let mut magnitude = signed.invert_by(negative);
+    if let Some(factor) = factor.map(leading_bits) {
+        let high = Wide(magnitude.high().0.mul_shifted(factor, M::constant(0)));
+        magnitude = high + Wide::new(0, mul_high(magnitude.low(), factor >> 32));
     }
     let exponent = factor.map_or(0, |factor| factor.exponent);
-    let (integer_bits, absolute_bits) = ((8 + exponent) as u32, (39 - exponent) as u32);
+    let (fraction_bits, absolute_bits) = ((16 - exponent) as u32, Some((36 - exponent) as u32));
+    let fixed = Fixed { fraction_bits, least: 1 << 7, relative_bits: 37, absolute_bits };
+    // Adding this takes the positive normal numbers to the bottom of the signed words.
+    let out_of_range =
+        Word::from(SIGN + (INFINITY - MIN_NORMAL) - 1).lt_signed(a + (SIGN - MIN_NORMAL));
     let is_one = exempt(cx, a.eq(ONE));
-    let outcome = Fixed { integer_bits, absolute_bits, relative_bits: 41 }.round(
-        cx,
-        negative & SIGN,
-        magnitude,
-        is_one,
-    );
+    let outcome = fixed.round(cx, negative & SIGN, magnitude, [out_of_range, is_one]);
     outcome.with(is_one.select(0, outcome.value))
 }
 

@@ -1,9 +1,8 @@
-//! Shorter fast paths for binary32's most used functions: a table of 32 pieces, and a few products
-//! of single words. They suit SIMD lanes, and are the quick run of those functions.
+//! Shorter fast paths for binary32's most used functions: small tables, and a few products of single
+//! words. They are the quick runs of those functions on SIMD lanes and in shaders.
 //!
-//! They have about 35 good bits, so their rounding test fails for about one operand in 1,000, and
-//! they leave out the far ends of the range. The formulas do the rest. A sweep of every operand
-//! confirms the error bounds.
+//! They have about 34 good bits, so their rounding test fails for about one operand in 500, and they
+//! leave out the far ends of the range. A sweep of every operand confirms their error bounds.
 
 mod exponential;
 mod logarithm;
@@ -38,23 +37,20 @@ fn mul_high_short<M: Machine>(a: Word<M>, b: impl Into<Word<M>>) -> Word<M> {
     ((a >> 16) * b) >> 16
 }
 
-/// The first two words of a constant's significand.
+/// The first 64 bits of a constant's significand.
 #[inline(always)]
-const fn two_words(constant: Constant) -> [u32; 2] {
-    [(constant.significand >> 96) as u32, (constant.significand >> 64) as u32]
+const fn leading_bits(constant: Constant) -> u64 {
+    (constant.significand >> u64::BITS) as u64
 }
 
-/// `|a| * factor`, in fixed point with so many bits before the point. It must fit, and is low by
-/// less than three last places. A zero or a subnormal gives zero.
+/// `magnitude * factor`, in fixed point with so many bits before the point. It is low by less than two
+/// last places, and next to zero if it does not fit.
 #[inline(always)]
-fn to_fixed<M: Machine>(a: Word<M>, factor: Constant, integer_bits: u32) -> Wide<M> {
-    let significand = (a << (WORD_BITS - KEPT_BITS)) | SIGN;
-    let [first, second] = two_words(factor);
-    let product =
-        Wide::product(significand, first.into()) + Wide::new(0, mul_high(significand, second));
-    let field = (a + a) >> KEPT_BITS;
-    let shift = Word::from((integer_bits + BIAS - 1) as i32 - factor.exponent) - field;
-    product.shift_right(shift.min(2 * WORD_BITS - 1))
+fn to_fixed<M: Machine>(magnitude: Word<M>, factor: Constant, integer_bits: u32) -> Wide<M> {
+    let significand = (magnitude << (WORD_BITS - KEPT_BITS)) | SIGN;
+    let shift = Word::from((integer_bits + BIAS - 1) as i32 - factor.exponent)
+        - (magnitude >> FRACTION_BITS);
+    Wide(significand.0.mul_shifted(leading_bits(factor), shift.0))
 }
 
 /// The operands for which a run to nearest, without flags, has a result of its own. They are so
@@ -64,59 +60,55 @@ fn exempt<M: Machine>(cx: &Context<M>, common: Cond<M>) -> Cond<M> {
     common & (!cx.feels_sticky()).into()
 }
 
-/// Rounds an inexact result. `dropped` is what follows its last place, and is off by less than `error`.
-/// `base` and `significand` are as for [`pack_untied`].
+/// Rounds an inexact result as [`pack_untied`] does. `dropped` is what follows its last place, and is
+/// off by less than `error`. The run holds where it is `exempt`, whatever the result.
 #[inline(always)]
 fn round_tested<M: Machine>(
     cx: &mut Context<M>,
-    base: Word<M>,
-    significand: Word<M>,
+    [base, significand]: [Word<M>; 2],
     [dropped, error]: [Word<M>; 2],
-    exempt: Cond<M>,
+    [out_of_range, exempt]: [Cond<M>; 2],
 ) -> Outcome<M> {
-    cx.rules_out(is_near_boundary(dropped, error, cx.feels_sticky().into()) & !exempt);
+    cx.rules_out(
+        (is_near_boundary(dropped, error, cx.feels_sticky().into()) | out_of_range) & !exempt,
+    );
     pack_untied::<M, Binary32<M>>(cx, base, significand, 1.into())
 }
 
 /// How a function's magnitude comes in a double word, and how wrong it may be.
 struct Fixed {
-    /// The bits before the binary point.
-    integer_bits: u32,
-    /// The error is less than the sum of `2^-absolute_bits`, and of a unit in bit `relative_bits` of
-    /// the significand.
-    absolute_bits: u32,
+    /// The bits of the first word that come after the binary point. That word is below 2^23.
+    fraction_bits: u32,
+    /// The least first word for which the error is as stated.
+    least: u32,
+    /// The error is less than a unit in this bit of the significand, plus 2 to the minus `absolute_bits`.
     relative_bits: u32,
+    absolute_bits: Option<u32>,
 }
 
 impl Fixed {
-    /// Rounds a magnitude. The run holds where it is `exempt`, whatever the result.
+    /// Rounds a magnitude. The conditions are as for [`round_tested`].
+    ///
+    /// The first word is a float as it stands. Its last `spare` bits are zeros, which the second word fills.
     #[inline(always)]
     fn round<M: Machine>(
         &self,
         cx: &mut Context<M>,
         sign: Word<M>,
         magnitude: Wide<M>,
-        exempt: Cond<M>,
+        [out_of_range, exempt]: [Cond<M>; 2],
     ) -> Outcome<M> {
-        // Errors are counted in the last place of the word that follows the significand.
-        const LAST_BIT: u32 = KEPT_BITS + WORD_BITS;
-        let absolute_log2 = LAST_BIT - self.integer_bits - self.absolute_bits;
-        // Below this the error would pass an eighth of a last place.
-        let least = 1_u32 << (absolute_log2 + 2);
-        cx.rules_out(magnitude.high().within(0, least) & !exempt);
+        let float = Word(magnitude.high().0.short_to_float());
+        let spare = (Word::from(BIAS + FRACTION_BITS) - (float >> FRACTION_BITS)) & (WORD_BITS - 1);
+        let base = (float - (self.fraction_bits << FRACTION_BITS)) | sign;
+        let filling = magnitude.low() >> (spare ^ (WORD_BITS - 1));
 
-        let shift = (magnitude.high() | 1).leading_zeros();
-        let normal = magnitude.shl_short(shift);
-        let dropped = (normal.high() << KEPT_BITS) | (normal.low() >> (WORD_BITS - KEPT_BITS));
-        let error = (Word::from(1_u32 << absolute_log2) << shift)
-            + (1_u32 << (LAST_BIT - self.relative_bits));
-        let base = sign + ((Word::from(BIAS + self.integer_bits - 2) - shift) << FRACTION_BITS);
-        round_tested(
-            cx,
-            base,
-            normal.high() >> (WORD_BITS - KEPT_BITS - 1),
-            [dropped, error],
-            exempt,
-        )
+        let mut error = Word::from(1_u32 << (KEPT_BITS + WORD_BITS - self.relative_bits));
+        if let Some(absolute_bits) = self.absolute_bits {
+            error = error
+                + (Word::from(1_u32 << (self.fraction_bits + WORD_BITS - absolute_bits)) << spare);
+        }
+        let out_of_range = out_of_range | magnitude.high().lt_signed(self.least);
+        round_tested(cx, [base, filling], [magnitude.low() << spare, error], [out_of_range, exempt])
     }
 }

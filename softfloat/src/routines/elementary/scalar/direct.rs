@@ -10,14 +10,15 @@ use crate::format::{
 use crate::machine::{Cond, Double, Machine, Word};
 use crate::routines::elementary::Constant;
 use crate::routines::elementary::coefficients::{LOG2_10, LOG2_E, LOG10_E};
-use crate::routines::elementary::solve::{FAST_BITS, is_near_boundary};
+use crate::routines::elementary::solve::is_near_boundary;
 use crate::routines::round::pack_untied;
 use crate::routines::{Context, Outcome};
 
 /// The bits of a significand of 64 that rounding drops.
 const DROPPED_BITS: u32 = u64::BITS - 1 - FRACTION_BITS;
-/// The fast path's usual error, in the last place of the first word of those bits.
-const ERROR: u32 = 1 << (1 + FRACTION_BITS + u32::BITS - FAST_BITS);
+/// A unit in bit 37 of the significand, which bounds the relative errors here. It is counted in the
+/// last place of the first word that rounding drops.
+const ERROR: u32 = 1 << (1 + FRACTION_BITS + u32::BITS - 37);
 
 #[inline(always)]
 fn bits<M: Machine>(a: Word<M>) -> u32 {
@@ -77,7 +78,7 @@ fn power<M: Machine>(cx: &mut Context<M>, a: u32, factors: &[i64; 512], limit: f
         (u64::from((t >> (u32::BITS - POWER_BITS - 8)) as u32), tables::POWER_STEP.map(u64::from));
     let g_q40 = c1 + (((c2 + ((c3 * w_q32) >> 32)) * w_q32) >> 32);
     let scaled_q31 = ((power_q63 >> 32) * w_q32) >> 32;
-    round(cx, base, power_q63 + ((scaled_q31 * g_q40) >> (31 + 40 - 63)), 8 * ERROR)
+    round(cx, base, power_q63 + ((scaled_q31 * g_q40) >> (31 + 40 - 63)), ERROR)
 }
 
 #[inline(always)]
@@ -98,6 +99,7 @@ pub fn exp10<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
 /// The natural logarithm, times a constant if there is one.
 ///
 /// The operand is `2^n m`, with `m` in [1, 2), and `ln m` is a cubic in the last bits of the fraction.
+/// Its constant term also takes the bias off `n`.
 #[inline(always)]
 fn logarithm<M: Machine>(cx: &mut Context<M>, a: u32, factor: Option<Constant>) -> Outcome<M> {
     /// The bits of the fraction that do not choose the piece.
@@ -108,10 +110,12 @@ fn logarithm<M: Machine>(cx: &mut Context<M>, a: u32, factor: Option<Constant>) 
         return Outcome::exact(0.into());
     }
     let [c0, c1, c2, c3] = tables::LOGARITHM_CUBICS[(a >> OFFSET_BITS) as u8 as usize];
-    let (n, w) =
-        (i64::from(a >> FRACTION_BITS) - i64::from(BIAS), i64::from(a % (1 << OFFSET_BITS)));
+    let (field, w) = (i64::from(a >> FRACTION_BITS), i64::from(a % (1 << OFFSET_BITS)));
     let bend_q79 = (c2 + c3 * w) >> (91 - 79);
-    let ln_q56 = (n * LN_2_Q56 + c0 + c1 * w) + ((bend_q79 * (w * w)) >> (79 - 56));
+    let ln_q56 = field
+        .wrapping_mul(LN_2_Q56)
+        .wrapping_add(c0 + c1 * w)
+        .wrapping_add((bend_q79 * (w * w)) >> (79 - 56));
 
     let (mut magnitude, mut exponent) = (ln_q56.unsigned_abs(), 0);
     if let Some(factor) = factor {
@@ -152,20 +156,24 @@ pub fn log10<M: Machine>(cx: &mut Context<M>, a: Word<M>) -> Outcome<M> {
 /// The sine of `|a|` plus so many quarter turns, with its sign changed by `sign`.
 #[inline(always)]
 fn sine<M: Machine>(cx: &mut Context<M>, a: u32, quarters: u32, sign: u32) -> Outcome<M> {
-    /// From here up, in Q63, cutting off a few last places is well within the usual error.
+    /// From here up, in Q63, cutting off a few last places is well within the error.
     const LEAST: u64 = 1 << 44;
     let (half_turn, turns) =
         quarter_turns(a & FRACTION | MIN_NORMAL, (a >> FRACTION_BITS) as u8, quarters);
+    // The magnitude is `v q`, and `q` is a cubic in the bits of `v` after the first seven.
     let v = turns.high() << 2;
-    let magnitude = v.mul_high(tables::SINE.at(v));
-    // A tiny angle is the nearest number to its sine.
-    if quarters == 0 && magnitude < LEAST && a & MAGNITUDE < power_of_two(-12) && !cx.feels_sticky()
-    {
-        return Outcome::exact(a.into());
-    }
+    let [c0, c1, c2, c3] = tables::SINE_CUBICS[(v >> (u64::BITS - 7)) as usize];
+    let w_q31 = (v << 7 >> 33) as i64;
+    let slope_q69 = c1 + c2 * w_q31 + c3 * ((w_q31 * w_q31) >> 31);
+    // Multiplying by `v` term by term shortens the wait after the table has been read.
+    let rise = times_high((v.mul_high(v << 7) >> 1) as i64, slope_q69);
+    let magnitude = v.mul_high(c0 as u64).wrapping_add_signed(rise >> 5);
     // An infinity or a NaN reads as no turn at all, so only its cosine needs a test.
-    if gives_up(cx, magnitude < LEAST || (quarters != 0 && a & INFINITY == INFINITY)) {
-        return Outcome::exact(0.into());
+    if magnitude < LEAST || (quarters != 0 && a & INFINITY == INFINITY) {
+        // A tiny angle is the nearest number to its sine.
+        let is_tiny = quarters == 0 && a & MAGNITUDE < power_of_two(-12) && !cx.feels_sticky();
+        cx.rules_out((!is_tiny).into());
+        return Outcome::exact(a.into());
     }
     let shift = magnitude.leading_zeros();
     round(
