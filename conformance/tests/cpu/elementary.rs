@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use subnormal::{BF16, Env, F16, F32, Rounding};
+use subnormal_conformance::cpu::recorded::{Code, Program};
 use subnormal_conformance::oracle::cases::Cases;
 use subnormal_conformance::oracle::operation::{Kind, Operands, Operation, Type};
 
@@ -18,6 +19,51 @@ fn match_mpfr(operation: Operation, cases: &[Operands]) {
         let expected =
             values.iter().zip(cases).map(|(value, &case)| value.answer(operation, env, case));
         assert_both_match(operation, env, cases, &Vec::from_iter(expected));
+    }
+
+    // The code for shaders, on the model of a flushing device, in the modes that Vulkan has.
+    let columns =
+        [0, 1].map(|index| Vec::from_iter(cases.iter().take(4000).map(|case| case[index] as u32)));
+    let modes = [Rounding::NearestEven, Rounding::TowardZero]
+        .map(|rounding| [false, true].map(|flush| (rounding, flush)));
+    for &(rounding, flush) in modes.as_flattened() {
+        let env = Env { rounding, flush_inputs: flush, flush_outputs: flush, ..Env::default() };
+        let expected = cases.iter().take(columns[0].len()).zip(&values).map(|(&case, value)| {
+            // MPFR has seen the operands unflushed. The scalar routine has just been held against it.
+            (if flush { operation.eval(env, case) } else { value.answer(operation, env, case) })
+                .bits as u32
+        });
+        let expected = Vec::from_iter(expected);
+        for code in [Code::INTEGER_VULKAN, Code::QUICK, Code::GUARDED] {
+            let Some([template, _]) = code.function(operation, env) else { continue };
+            // Only the results for which the template holds are written.
+            let mut found = expected.clone();
+            Program::new(&template).run(&[&columns[0], &columns[1]], &mut found);
+            let wrong = (0..found.len()).find(|&index| found[index] != expected[index]);
+            assert_eq!(
+                wrong.map(|index| cases[index]),
+                None,
+                "{operation:?} by {} in {env:?}",
+                code.name
+            );
+        }
+    }
+}
+
+/// A fast path that never held would pass every other test.
+#[test]
+fn the_fast_paths_of_shaders_hold_for_nearly_all_ordinary_operands() {
+    for operation in operations().into_iter().filter(|operation| operation.format() == Type::F32) {
+        let start = if operation.kind() == Kind::Acosh { 1.0 } else { 0.01 };
+        let column =
+            Vec::from_iter((0..4000_u16).map(|step| (start + f32::from(step) / 4099.0).to_bits()));
+        for code in [Code::QUICK, Code::GUARDED] {
+            let [template, _] = code.function(operation, Env::default()).unwrap();
+            let mut found = vec![u32::MAX; column.len()];
+            Program::new(&template).run(&[&column, &column], &mut found);
+            let failed = found.iter().filter(|&&bits| bits == u32::MAX).count();
+            assert!(failed < column.len() / 50, "{operation:?} by {}: {failed}", code.name);
+        }
     }
 }
 

@@ -12,6 +12,8 @@
 
 mod device;
 
+use std::sync::Arc;
+
 pub(crate) use device::OUTCOMES;
 pub use device::Program;
 use subnormal::format::Format;
@@ -19,9 +21,9 @@ use subnormal::routines::Integer;
 use subnormal::{Env, Rounding};
 use subnormal_codegen::graph::rules::Dialect;
 use subnormal_codegen::graph::{Op, Term};
-use subnormal_codegen::{self as codegen, Fpu, Method, Part, Relation, Template};
+use subnormal_codegen::{self as codegen, Call, Elementary, Fpu, Method, Part, Relation, Template};
 
-use crate::oracle::operation::Operation;
+use crate::oracle::operation::{Kind, Operation, Type};
 
 /// What the pass emits without a target.
 const PORTABLE: Dialect = Dialect { find_msb: true, ..BASIC };
@@ -107,6 +109,20 @@ impl Code {
         has_own_code.then_some(template)
     }
 
+    /// The code for a correctly rounded function of binary32, and the code that runs where that does not
+    /// hold. The `quick` and `guarded` kinds are its fast paths, and the integer kinds its accurate one.
+    pub fn function(self, operation: Operation, env: Env) -> Option<[Arc<Template>; 2]> {
+        let call = Call::new(elementary(operation)?, self.method(env));
+        let first = match (self.path, self.fpu) {
+            _ if env.flush_inputs != env.flush_outputs => return None,
+            (Version::Exact, Fpu::Untrusted) => call.accurate_path(),
+            (Version::Quick, _) => call.fast_path(),
+            (Version::Guarded, _) if env.rounding == Rounding::NearestEven => call.fast_path(),
+            (Version::Exact | Version::Guarded, _) => return None,
+        };
+        Some([first, call.accurate_path()])
+    }
+
     /// The code that runs where the [`template`](Self::template) does not hold.
     pub fn fallback(self, operation: codegen::Operation, env: Env) -> Template {
         Template::clone(&Template::exact(operation, self.method(env)))
@@ -129,6 +145,25 @@ impl Code {
 pub(crate) fn is_native(op: Op) -> bool {
     use Op::*;
     matches!(op, FNeg | FAdd | FSub | FMul | FFma | FCompare(_) | SToF | UToF)
+}
+
+/// The pass's name for a function of binary32.
+fn elementary(operation: Operation) -> Option<Elementary> {
+    macro_rules! named {
+        ($($same:ident),*; $($kind:ident = $function:ident),*) => {
+            match operation.kind() {
+                $(Kind::$same => Elementary::$same,)*
+                $(Kind::$kind => Elementary::$function,)*
+                _ => return None,
+            }
+        };
+    }
+    let function = named!(
+        Exp, Exp2, Exp10, Log2, Log10, Sin, Cos, Tan, Asin, Acos, Atan, Atan2, Sinh, Cosh, Tanh, Asinh,
+        Acosh, Atanh, Cbrt, Hypot;
+        ExpM1 = Expm1, Ln = Log, Ln1p = Log1p, Powf = Pow, Rsqrt = InverseSqrt
+    );
+    (operation.format() == Type::F32).then_some(function)
 }
 
 /// The pass's operation for each word of an operation's result, the lowest first. There are none

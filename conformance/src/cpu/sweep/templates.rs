@@ -29,9 +29,13 @@ impl Routine {
 }
 
 pub(super) fn kernel(code: Code, operation: Operation, env: Env) -> Option<Runner> {
-    let routines =
-        counterparts(operation, env).into_iter().map(|word| Routine::new(code, word, env));
-    let routines = routines.collect::<Option<Vec<_>>>().filter(|routines| !routines.is_empty())?;
+    let routines = if let Some([first, fallback]) = code.function(operation, env) {
+        vec![Routine { first: Program::new(&first), fallback: Program::new(&fallback) }]
+    } else {
+        let routines =
+            counterparts(operation, env).into_iter().map(|word| Routine::new(code, word, env));
+        routines.collect::<Option<Vec<_>>>().filter(|routines| !routines.is_empty())?
+    };
     if operation.fits_words() {
         // A template extends a narrow integer to a word, and the oracles don't.
         let mask = u32::MAX >> (32 - operation.results()[0].width());

@@ -28,6 +28,8 @@ mod series;
 mod significand;
 mod solve;
 mod special;
+#[cfg(test)]
+mod tests;
 mod turns;
 
 pub use real::{Constant, Real};

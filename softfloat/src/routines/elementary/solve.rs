@@ -21,11 +21,11 @@ use crate::routines::{Context, Outcome, Unrounded, round};
 const BOUNDARY_BITS: u32 = FRACTION_BITS + 2;
 
 /// The fast path's estimate is off by less than a unit in this bit of its significand.
-const FAST_BITS: u32 = 40;
+pub(super) const FAST_BITS: u32 = 40;
 /// An accurate value that is within a unit in this bit of a boundary is that boundary, for
 /// significands of 96 and of 128 bits.
-const ACCURATE_BITS: u32 = 80;
-const HARD_ACCURATE_BITS: u32 = 106;
+pub(super) const ACCURATE_BITS: u32 = 80;
+pub(super) const HARD_ACCURATE_BITS: u32 = 106;
 
 /// The exponent of an infinite operand, and minus that of a zero. No finite number comes near.
 const EXTREME_EXPONENT: i32 = 1 << 10;
