@@ -64,7 +64,8 @@ const TABLE: &[Row] = {
         ("i32_to_f16 ui32_to_f16 i64_to_f16 ui64_to_f16", FULL, SHADER, Long),
         ("i32_to_f64 ui32_to_f64 i64_to_f64 ui64_to_f64", FULL, SHADER, Long),
         ("f16_sqrt f16_add f16_sub f16_mul f16_div", BOTH, SHADER, Open),
-        ("f64_mul", BOTH, SHADER, Open),
+        ("f64_mul", &[Code::QUICK], SHADER, Long),
+        ("f64_mul", FULL, SHADER, Open),
         ("f64_add f64_sub", BOTH, SHADER, Open),
         ("f16_mulAdd", BOTH, SHADER, Open),
     ]
