@@ -6,9 +6,9 @@
 
 use std::sync::Arc;
 
-use subnormal::Rounding;
 use subnormal::format::{BFloat16, Binary, Binary16, Binary32, Format};
 use subnormal::routines::{self, Context};
+use subnormal::{Env, Rounding};
 
 use super::{Cache, elementary};
 use crate::graph::{Bits, Truth, Value};
@@ -69,7 +69,7 @@ impl Call {
         let native = (is_fast && has_floats && rounding == Rounding::NearestEven)
             .then(|| elementary::native(self.function, self.method.flush, [base.bits(), y.bits()]));
         let (value, holds) = native.unwrap_or_else(|| {
-            let env = self.method.env(rounding);
+            let env = Env { flush_half: self.method.flush, ..self.method.env(rounding) };
             let cx = if is_fast { Context::quick(env) } else { Context::full(env) };
             let cx = &mut cx.without_flags();
             (routine(self.function, cx, base, y), cx.holds())

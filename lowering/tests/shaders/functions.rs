@@ -3,7 +3,7 @@
 use spirv::Op;
 use subnormal::{F16, F32};
 use subnormal_lowering::{Accuracy, Denorm, Options, Round, Treatment, lower};
-use subnormal_testkit::{compile, disassemble, flushing_devices};
+use subnormal_testkit::{compile, compile_with, disassemble, flushing_devices};
 
 use crate::support::{assert_exact, count, guarded, lowered, rows, run, shader};
 
@@ -25,6 +25,42 @@ fn each_component_of_a_vector_takes_its_own_path() {
     let device = flushing_devices()[0];
     let probed = Options { target: Some(device.profile().target), ..Options::default() };
     assert_exact(device, &lowered(&module, &probed), &rows, &expected, &probed);
+}
+
+#[test]
+fn independent_calls_split_a_region_only_once() {
+    let body = "float x = X(0), y = X(1), z = X(2);
+        float sum = exp(x * y) * z + exp(y * z) * x + exp(z * x) * y;
+        outputs[n] = sum * x;";
+    let module = compile(&shader(3, body));
+    assert_eq!(lower(&module, &guarded()).unwrap().report.guards, 2);
+}
+
+/// The chain is longer than arithmetic is deferred for, and goes through memory, bits and selects.
+#[test]
+fn deferred_arithmetic_keeps_its_order_among_loads_and_stores() {
+    let turn = "outputs[n] = x * y; x = exp(-abs(outputs[n])) * z; outputs[n] = y + x;
+        y = x < y ? outputs[n] * y : uintBitsToFloat(floatBitsToUint(x) ^ 1) - z; z = z * 0.75 + outputs[n];";
+    let body =
+        format!("float x = X(0), y = X(1), z = X(2); {} outputs[n] += x * y;", turn.repeat(5));
+    let simulate = |&row: &[f32; 3]| {
+        let [mut x, mut y, mut z] = row.map(F32::from);
+        let mut stored = F32::ZERO;
+        for _ in 0..5 {
+            x = F32::from(rounded(f64::exp, -(x * y).abs().to_f32())) * z;
+            stored = y + x;
+            y = if x < y { stored * y } else { F32::from_bits(x.to_bits() ^ 1) - z };
+            z = z * F32::from(0.75) + stored;
+        }
+        (stored + x * y).to_f32()
+    };
+    let (rows, device) = (rows::<3>(10, 2048), flushing_devices()[0]);
+    let expected: Vec<f32> = rows.iter().map(simulate).collect();
+    let options = Options { target: device.target(), ..guarded() };
+    for debug_info in [&[][..], &["-gVS"]] {
+        let module = lowered(&compile_with("comp", &shader(3, &body), debug_info), &options);
+        assert_exact(device, &module, &rows, &expected, &debug_info);
+    }
 }
 
 #[test]
@@ -94,6 +130,23 @@ fn a_subgroup_that_must_stay_together_votes_or_does_not_branch() {
             [votes; 2]
         );
         assert_exact(flushing_devices()[0], &module, &rows, &expected, &body);
+    }
+}
+
+#[test]
+fn a_function_of_halves_obeys_their_own_denorm_mode() {
+    let flush = r#"#version 450
+        #extension GL_EXT_spirv_intrinsics : require
+        spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4465], 4460, 16);"#;
+    let body = "f16vec2 x = unpackFloat2x16(floatBitsToUint(X(0)));
+        putBits(packFloat2x16(f16vec2(sin(x.x), exp2(x.y))));";
+    // A subnormal operand, and then -20, whose power of two is subnormal.
+    let rows = [[f32::from_bits(0xCD00_03F0)]; 64];
+    let device = flushing_devices().iter().find(|device| device.info().features.float16);
+    for (head, expected) in [("#version 450", [1008.0, 16.0]), (flush, [0.0, 0.0])] {
+        let module =
+            lowered(&compile(&shader(1, body).replace("#version 450", head)), &Options::default());
+        assert_exact(device.expect("lavapipe"), &module, &rows, &expected.repeat(64), &head);
     }
 }
 

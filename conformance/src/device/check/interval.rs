@@ -83,6 +83,10 @@ impl Interval {
     pub fn approximately(self, other: Self, function: impl Fn(f64, f64) -> (f64, f64)) -> Self {
         self.corners(other, |a, b| {
             let (exact, error) = function(a.into(), b.into());
+            // Rounding inward would hide that the result may overflow.
+            if exact.abs() + error > f32::MAX.into() {
+                return self.anything();
+            }
             self.step(UP.narrow(exact - error), DOWN.narrow(exact + error))
         })
     }

@@ -17,6 +17,7 @@ use subnormal_codegen::graph::{self, Term};
 use subnormal_codegen::{Fpu, Path};
 
 use super::Rewriter;
+use super::region::Waiting;
 use crate::Error;
 use crate::builder::{Around, Emitter, Kind, Word};
 use crate::plan::Plan;
@@ -33,11 +34,10 @@ impl Rewriter<'_, '_> {
                 uses[output.id as usize] > 0 || marks().named || marks().non_uniform
             });
         }
-        self.write_region(
-            plan,
-            self.region.arithmetic.fast_path.filter(|_| can_split),
-            Around::default(),
-        )
+        let deferred = self.take_deferred();
+        let fast_path = self.region.arithmetic.fast_path.filter(|_| can_split);
+        self.write_region(plan, fast_path, Around::default())?;
+        if deferred.is_empty() { Ok(()) } else { self.resume(deferred, plan) }
     }
 
     pub(super) fn close_unguarded(&mut self, plan: &Plan, around: Around) -> Result<(), Error> {
@@ -65,7 +65,7 @@ impl Rewriter<'_, '_> {
                 rest = later;
             }
         }
-        for (instruction, markers) in std::mem::take(&mut self.region.waiting) {
+        for Waiting { instruction, markers, .. } in std::mem::take(&mut self.region.waiting) {
             self.pieces.sync(&mut self.builder, markers);
             self.copy(instruction);
             self.builder.check_limits(self.module)?;

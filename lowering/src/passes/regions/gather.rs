@@ -67,6 +67,9 @@ impl<'m> Rewriter<'_, 'm> {
         let mends_native = own.pack_rounding.is_none()
             && module.extended(&instruction)
                 == Some((Set::Glsl, GlslStd450Op::PackHalf2x16 as u32));
+        if !alone && !mends_native && self.defer(instruction, values) {
+            return Ok(true);
+        }
         let is_blocked = self.region.is_full()
             || !self.region.suits(own.arithmetic(), only_converts)
             || values.iter().any(|&id| self.region.waits(id));

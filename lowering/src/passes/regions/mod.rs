@@ -7,6 +7,7 @@
 //! into [pieces](pieces).
 
 mod close;
+mod defer;
 mod gather;
 mod images;
 mod memory;
@@ -50,6 +51,7 @@ pub(super) fn run(module: &mut Module, job: &mut Job) -> Result<(), Error> {
         phi_parents: Vec::new(),
         markers: Markers::default(),
         uses: count_uses(module),
+        round: 0,
         has_replaced: false,
         guards: 0,
     };
@@ -105,6 +107,8 @@ struct Rewriter<'a, 'm> {
     markers: Markers<'m>,
     /// The uses of each id that no region has taken in.
     uses: Vec<u32>,
+    /// How often the instructions that are being read have been [deferred](defer).
+    round: usize,
     has_replaced: bool,
     guards: usize,
 }

@@ -33,12 +33,22 @@ pub(super) struct Output {
     pub words: Vec<Term>,
 }
 
+/// An instruction that comes after the region.
+pub(super) struct Waiting<'m> {
+    pub instruction: Instruction<'m>,
+    pub markers: Markers<'m>,
+    /// Whether it is arithmetic that is still to be lowered.
+    pub is_deferred: bool,
+}
+
 pub(super) struct Region<'m> {
     pub graph: Recorder,
     pub leaves: Vec<Leaf>,
     pub places: FxHashMap<u32, Place>,
     pub outputs: Vec<Output>,
-    pub waiting: Vec<(Instruction<'m>, Markers<'m>)>,
+    pub waiting: Vec<Waiting<'m>>,
+    /// Whether the call of an elementary function is among those.
+    pub awaits_call: bool,
     pub memory: Memory,
     /// Those of the first gathered instruction.
     pub markers: Markers<'m>,
@@ -48,7 +58,7 @@ pub(super) struct Region<'m> {
     only_converts: bool,
 }
 
-impl Region<'_> {
+impl<'m> Region<'m> {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             graph: Recorder::new(Graph::new(dialect)),
@@ -56,6 +66,7 @@ impl Region<'_> {
             places: FxHashMap::default(),
             outputs: Vec::new(),
             waiting: Vec::new(),
+            awaits_call: false,
             memory: Memory::default(),
             markers: Markers::default(),
             arithmetic: Arithmetic::default(),
@@ -85,6 +96,7 @@ impl Region<'_> {
         self.places.clear();
         self.outputs.clear();
         self.waiting.clear();
+        self.awaits_call = false;
         self.memory.clear();
     }
 
@@ -93,6 +105,11 @@ impl Region<'_> {
         const MOST_NODES: usize = 512;
         const MOST_VALUES: usize = 2048;
         self.graph.borrow().nodes().len() >= MOST_NODES || self.places.len() >= MOST_VALUES
+    }
+
+    pub fn wait(&mut self, waiting: Waiting<'m>) {
+        self.places.extend(waiting.instruction.result().map(|id| (id, Place::Waiting)));
+        self.waiting.push(waiting);
     }
 
     pub fn waits(&self, id: u32) -> bool {

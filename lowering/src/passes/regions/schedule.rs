@@ -5,7 +5,7 @@ use subnormal_codegen::graph::Term;
 
 use super::Rewriter;
 use super::memory::{Access, Memory};
-use super::region::Place;
+use super::region::{Place, Waiting};
 use crate::Error;
 use crate::binary::Instruction;
 use crate::plan::Plan;
@@ -81,8 +81,9 @@ impl<'m> Rewriter<'_, 'm> {
         }) {
             return false;
         }
-        self.region.places.extend(instruction.result().map(|id| (id, Place::Waiting)));
-        self.region.waiting.push((instruction, self.markers));
+        self.region.awaits_call |=
+            instruction.result().is_some_and(|id| self.calls.contains_key(&id));
+        self.region.wait(Waiting { instruction, markers: self.markers, is_deferred: false });
         true
     }
 }
