@@ -16,6 +16,7 @@ mod guards;
 mod inexact;
 mod kernels;
 mod locals;
+mod lockstep;
 mod loops;
 mod modes;
 mod modules;
