@@ -13,11 +13,11 @@ use crate::catalog::{self, Element, Kernel, Modes};
 use crate::machine::{Pair, Word};
 
 /// The vectors that go through the routine together. An unoptimised build would gain nothing by more.
-const WAYS: usize = if cfg!(debug_assertions) { 2 } else { 6 };
+const WAYS: usize = if cfg!(debug_assertions) { 2 } else { 8 };
 /// The most elements in such a group.
 const GROUP: usize = WAYS * 16;
 /// Fewer elements than this take less time as scalars than one group does.
-const FEW: usize = 10;
+const FEW: usize = 14;
 /// The vectors with failed lanes that are noted before they are redone.
 const NOTES: usize = 64;
 
