@@ -70,7 +70,9 @@ static void tied_widths_get_one_rounding_mode(void) {
         .roundingModeIndependence = VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE,
         .shaderSignedZeroInfNanPreserveFloat32 = VK_TRUE,
         .shaderDenormPreserveFloat32 = VK_TRUE,
+        .shaderRoundingModeRTEFloat16 = VK_TRUE,
         .shaderRoundingModeRTEFloat32 = VK_TRUE,
+        .shaderRoundingModeRTZFloat16 = VK_TRUE,
         .shaderRoundingModeRTZFloat32 = VK_TRUE,
     };
     SubnormalOptions options = SUBNORMAL_OPTIONS_INIT;
