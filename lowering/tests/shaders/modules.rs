@@ -173,8 +173,9 @@ fn specialization_constants_stay_specializable() {
     let module = compile(&before(&shader(1, body), "void main", constants));
     assert!(count(&module, Op::SpecConstantOp) > 0);
     let report = lower(&module, &Options::default()).unwrap().report;
-    let conversions = report.operations.iter().find(|tally| tally.name == "OpFConvert").unwrap();
-    assert_eq!((conversions.count, report.count(Treatment::Native)), (4, 0));
+    let conversions = report.operations.iter().filter(|tally| tally.name == "OpFConvert");
+    let conversions: usize = conversions.map(|tally| tally.count).sum();
+    assert_eq!((conversions, report.count(Treatment::Native)), (4, 0));
     for (device, options) in each_strategy(&module, 0) {
         let words = &lowered(&module, &options);
         let shader = Shader { words, entry: c"main", constants: &[(0, 6)] };
